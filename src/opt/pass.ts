@@ -1,0 +1,33 @@
+/** What every optional pass is given. */
+import type { IrFunction, Module } from "../ir/module.js";
+import type { Target } from "../target/target.js";
+
+export type Effort = "quick" | "normal" | "max";
+
+export interface PassContext {
+  readonly module: Module;
+  readonly target: Target;
+  readonly effort: Effort;
+  /** False under `--disable NAME`. */
+  isEnabled(name: string): boolean;
+  /** True under `--force NAME`: transform wherever it is legal, whatever it costs. */
+  isForced(name: string): boolean;
+  /** Ask once before committing each transformation. It counts for `--stats`, and is false past `--bisect`'s limit. */
+  permit(name: string, subject: IrFunction | null): boolean;
+  /** The bytes that a function compiles to, literals included. It need not be in the module, and is left unchanged. */
+  measureBytes(subject: IrFunction): number;
+}
+
+export interface ModulePass {
+  readonly name: string;
+  /** The least effort at which it runs unless forced. */
+  readonly effort: Effort;
+  run(context: PassContext): void;
+}
+
+export interface FunctionPass {
+  readonly name: string;
+  readonly effort: Effort;
+  /** Returns whether it changed anything. */
+  run(subject: IrFunction, context: PassContext): boolean;
+}

@@ -1,0 +1,115 @@
+/** Orders and dominators for any control-flow graph whose blocks are numbered densely. Nothing here recurses. */
+
+export interface GraphNode<Node> {
+  /** Position in the owner's block list; the entry is 0. */
+  readonly index: number;
+  readonly successors: readonly Node[];
+  readonly predecessors: readonly Node[];
+}
+
+/** The blocks that the entry reaches, each before its successors except along back edges. */
+export function reversePostorder<Node extends GraphNode<Node>>(nodes: readonly Node[]): Node[] {
+  const order: Node[] = [];
+  const successorsLeft = new Int32Array(nodes.length).fill(-1);
+  const path = [nodes[0]];
+  successorsLeft[0] = nodes[0].successors.length;
+  while (path.length > 0) {
+    const node = path[path.length - 1];
+    if (successorsLeft[node.index] === 0) {
+      order.push(node);
+      path.pop();
+      continue;
+    }
+    const next = node.successors[--successorsLeft[node.index]];
+    if (successorsLeft[next.index] >= 0) continue;
+    successorsLeft[next.index] = next.successors.length;
+    path.push(next);
+  }
+  return order.reverse();
+}
+
+/** Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". Stale once an edge or an index changes. */
+export class Dominators<Node extends GraphNode<Node>> {
+  /** Reverse postorder. */
+  readonly order: Node[];
+  /** Position in `order` by block index, or -1 if unreachable. */
+  readonly rank: Int32Array;
+  private readonly parentRank: Int32Array;
+  private readonly preorder: Int32Array;
+  private readonly subtreeSize: Int32Array;
+
+  constructor(nodes: readonly Node[]) {
+    this.order = reversePostorder(nodes);
+    const count = this.order.length;
+    this.rank = new Int32Array(nodes.length).fill(-1);
+    for (let rank = 0; rank < count; rank++) this.rank[this.order[rank].index] = rank;
+    this.parentRank = new Int32Array(count).fill(-1);
+    this.parentRank[0] = 0;
+    while (this.refineParents());
+    this.subtreeSize = new Int32Array(count).fill(1);
+    for (let rank = count - 1; rank > 0; rank--) this.subtreeSize[this.parentRank[rank]] += this.subtreeSize[rank];
+    this.preorder = new Int32Array(count);
+    const taken = new Int32Array(count).fill(1);
+    for (let rank = 1; rank < count; rank++) {
+      const parent = this.parentRank[rank];
+      this.preorder[rank] = this.preorder[parent] + taken[parent];
+      taken[parent] += this.subtreeSize[rank];
+    }
+  }
+
+  isReachable(node: Node): boolean {
+    return this.rank[node.index] >= 0;
+  }
+
+  /** The immediate dominator; null for the entry and for unreachable blocks. */
+  parent(node: Node): Node | null {
+    const rank = this.rank[node.index];
+    return rank > 0 ? this.order[this.parentRank[rank]] : null;
+  }
+
+  /** A block dominates itself. False if either is unreachable. */
+  dominates(above: Node, below: Node): boolean {
+    const top = this.rank[above.index];
+    const bottom = this.rank[below.index];
+    if (top < 0 || bottom < 0) return false;
+    const distance = this.preorder[bottom] - this.preorder[top];
+    return distance >= 0 && distance < this.subtreeSize[top];
+  }
+
+  commonDominator(first: Node, second: Node): Node {
+    return this.order[this.meet(this.rank[first.index], this.rank[second.index])];
+  }
+
+  /** Reachable blocks in depth-first order of the dominator tree, so that each subtree is contiguous. */
+  treeOrder(): Node[] {
+    const nodes = this.order.slice();
+    for (let rank = 0; rank < nodes.length; rank++) nodes[this.preorder[rank]] = this.order[rank];
+    return nodes;
+  }
+
+  private refineParents(): boolean {
+    let changed = false;
+    for (let rank = 1; rank < this.order.length; rank++) {
+      const { predecessors } = this.order[rank];
+      let parent = -1;
+      // Latest first: a join with many predecessors down one chain then climbs that chain only once.
+      for (let position = predecessors.length - 1; position >= 0; position--) {
+        const from = this.rank[predecessors[position].index];
+        if (from >= 0 && this.parentRank[from] >= 0) parent = parent < 0 ? from : this.meet(parent, from);
+      }
+      if (this.parentRank[rank] !== parent) changed = true;
+      this.parentRank[rank] = parent;
+    }
+    return changed;
+  }
+
+  private meet(firstRank: number, secondRank: number): number {
+    let first = firstRank;
+    let second = secondRank;
+    while (first !== second) {
+      if (first > second) first = this.parentRank[first];
+      else second = this.parentRank[second];
+    }
+    return first;
+  }
+}
