@@ -19,6 +19,7 @@
  * Calls     have one operand for each of `signature.parameters`. `ret` has one for each of the function's results.
  *           Inline assembly has one operand per input or memory constraint and one result per register output, with
  *           a 64-bit value in core registers as two, low word first; its prototype keeps the original types.
+ * Pinning   `freeze x` is x in a register: selection folds nothing through it, but may rematerialise a frozen constant.
  * Control   br, switch (on i32), indirectbr, callbr, ret, unreachable, phi and select.
  */
 

@@ -31,3 +31,10 @@ export interface FunctionPass {
   /** Returns whether it changed anything. */
   run(subject: IrFunction, context: PassContext): boolean;
 }
+
+const effortRank: Readonly<Record<Effort, number>> = { quick: 0, normal: 1, max: 2 };
+
+/** Whether the options ask for a pass to run. */
+export function isWanted({ name, effort }: ModulePass | FunctionPass, context: PassContext): boolean {
+  return context.isEnabled(name) && (effortRank[context.effort] >= effortRank[effort] || context.isForced(name));
+}
