@@ -1,0 +1,35 @@
+/** The last step of the build: joins the command into one file, and records V8's code cache for it. */
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import launcher from "../dist/src/cli/launch.cjs";
+
+const bundleUrl = 'const bundleUrl = require("node:url").pathToFileURL(bundlePath).href;';
+
+buildSync({
+  entryPoints: ["dist/src/cli/program.js"],
+  outfile: launcher.bundlePath,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  // The file is one function expression, which the launcher calls.
+  format: "cjs",
+  banner: { js: `(function (require, bundlePath) { "use strict"; const module = {}; ${bundleUrl}` },
+  footer: { js: "return module.exports; })" },
+  define: { "import.meta.url": "bundleUrl" },
+  supported: { "dynamic-import": false },
+  // Large, and needed only to explain a syntax error.
+  external: ["ohm-js"],
+  logLevel: "warning",
+});
+
+// V8 caches only the functions that have run, so compile something first.
+const { script, program } = launcher.load();
+const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
+const warmUps = [];
+for (const words of warmUps) await program.main([...words, "-o", join(scratch, "warm.o")]);
+rmSync(scratch, { recursive: true });
+writeFileSync(launcher.cachePath, script.createCachedData());
+
+for (const path of Object.values(JSON.parse(readFileSync("package.json", "utf8")).bin)) chmodSync(path, 0o755);

@@ -1,0 +1,39 @@
+/**
+ * The command line. Each file in commands/ declares one command's options, and imports the code that does the work
+ * inside its action, so that start-up costs little.
+ */
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { describeFailure, ExitStatus } from "./diagnostics.js";
+import { expandResponseFiles, respellMachineOptions } from "./words.js";
+
+/** In the order of the help text. `words` is the whole command line. */
+const commands: readonly ((program: Command, words: readonly string[]) => void)[] = [
+  // One line for each command.
+];
+
+async function dispatch(words: readonly string[]): Promise<void> {
+  const program = new Command("thimble")
+    .description(manifest.description)
+    .version(`thimble ${manifest.version}`)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(`thimble: ${text}`) })
+    .exitOverride();
+  for (const addCommand of commands) addCommand(program, words);
+  await program.parseAsync(respellMachineOptions(words), { from: "user" });
+}
+
+/** Sets `process.exitCode` on failure. A command whose check fails sets it itself. */
+export async function main(words: readonly string[]): Promise<void> {
+  try {
+    await dispatch(expandResponseFiles(words));
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? ExitStatus.success : ExitStatus.badUsage;
+      return;
+    }
+    const { text, status } = describeFailure(error);
+    process.stderr.write(text);
+    process.exitCode = status;
+  }
+}

@@ -1,0 +1,16 @@
+/** The passes on ordinary IR, in the order that they run. */
+import type { FunctionPass, ModulePass } from "../opt/pass.js";
+
+export type IrPass = (ModulePass & { readonly scope: "module" }) | (FunctionPass & { readonly scope: "function" });
+
+export const onModule = (pass: ModulePass): IrPass => ({ ...pass, scope: "module" });
+/** It is run on every definition that is neither `optnone` nor `naked`. */
+export const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "function" });
+
+/** A pass may have several rows, under one name. */
+export const irPasses: readonly IrPass[] = [
+  // One row for each pass.
+];
+
+/** Parts of the passes above that `--disable` and `--force` can name on their own. */
+export const irPassParts: readonly string[] = [];

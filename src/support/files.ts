@@ -1,0 +1,64 @@
+/** Reading and writing users' files, with failures as input errors. `-` is standard input or output. */
+import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { InputError } from "./errors.js";
+
+const STANDARD_INPUT = 0;
+/** Well above any real module, and well below the longest string that V8 can hold. */
+export const MAX_INPUT_BYTES = 256 * 1024 * 1024;
+
+/** What messages call the file. */
+export function displayName(path: string): string {
+  return path === "-" ? "<stdin>" : path;
+}
+
+/** Runs file operations, and turns a refusal by the system into "cannot ACTION: cause". */
+export function attempt<T>(action: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { errno } = error as NodeJS.ErrnoException;
+    if (errno === undefined) throw error;
+    throw new InputError(`cannot ${action}: ${getSystemErrorMap().get(errno)?.[1] ?? `error ${errno}`}`);
+  }
+}
+
+export function readBytes(path: string): Buffer {
+  return attempt(`read '${displayName(path)}'`, () => {
+    if (path !== "-" && statSync(path).size > MAX_INPUT_BYTES) {
+      throw new InputError(`'${path}' is larger than the limit of ${MAX_INPUT_BYTES >> 20} MiB`);
+    }
+    return readFileSync(path === "-" ? STANDARD_INPUT : path);
+  });
+}
+
+/** UTF-8, without a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+export function readText(path: string): string {
+  return decodeText(readBytes(path));
+}
+
+/** Writes the whole file or leaves it as it was. */
+export function writeOutput(path: string, content: string | Uint8Array): void {
+  if (path === "-") {
+    process.stdout.write(content);
+    return;
+  }
+  attempt(`write '${path}'`, () => {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    // Renaming would replace a device or pipe such as /dev/null.
+    if (existing && !existing.isFile()) return writeFileSync(path, content);
+    const destination = existing ? realpathSync(path) : path;
+    const temporary = `${destination}.${process.pid}.tmp`;
+    try {
+      writeFileSync(temporary, content, { mode: existing?.mode });
+      renameSync(temporary, destination);
+    } catch (error) {
+      rmSync(temporary, { force: true });
+      throw error;
+    }
+  });
+}
