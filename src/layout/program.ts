@@ -121,6 +121,8 @@ export type SourceItem = { readonly provenance: Provenance | null } & (
       readonly alignBytes: number;
       readonly fillByte: number | null;
       readonly limitBytes: number;
+      /** Pad with `nop.w` where possible, as GNU as does. */
+      readonly wideNops?: boolean;
     }
   /** `.org`: pads up to an offset in the section. */
   | { readonly kind: "advance"; readonly offset: Expression; readonly fillByte: number }
