@@ -1,0 +1,204 @@
+/** A row of the table, compiled into masks and shifts. */
+import { fail } from "../support/errors.js";
+import { Feature } from "../target/target.js";
+import {
+  anyShift,
+  type Codec,
+  doubleRegister,
+  inFields,
+  lowRegister,
+  notSpOrPc,
+  onlyZero,
+  range,
+  singleRegister,
+  tied,
+} from "./codecs.js";
+import type { Form } from "./instruction.js";
+import type { Operation } from "./operations.js";
+import type { EncodingRow, Restriction } from "./row.js";
+import type { Operand } from "./syntax.js";
+
+/** A run of bits in an instruction. Fixed bits have no name. */
+export interface Field {
+  readonly name: string;
+  readonly lowBit: number;
+  readonly width: number;
+}
+
+/** Where part of an operand's encoded value goes. */
+interface Slice {
+  readonly lowBit: number;
+  readonly mask: number;
+  readonly valueShift: number;
+}
+
+function parseBits(bits: string): { fields: Field[]; fixedBits: number; fixedMask: number; width: number } {
+  const fields: Field[] = [];
+  let lowBit = 0;
+  let fixedBits = 0;
+  let fixedMask = 0;
+  for (const token of bits.split(" ").reverse()) {
+    const [name, statedWidth] = token.split(":");
+    const isFixed = token[0] === "0" || token[0] === "1";
+    const width = isFixed ? token.length : statedWidth ? Number(statedWidth) : usualWidth(name);
+    if (isFixed) {
+      fixedBits |= Number.parseInt(token, 2) << lowBit;
+      fixedMask |= (2 ** width - 1) << lowBit;
+    }
+    fields.unshift({ name: isFixed ? "" : name, lowBit, width });
+    lowBit += width;
+  }
+  return { fields, fixedBits, fixedMask, width: lowBit };
+}
+
+function usualWidth(name: string): number {
+  if (name.startsWith("imm")) return Number.parseInt(name.slice(3), 10);
+  return /^(R|V|CR|cond)/.test(name) ? 4 : 1;
+}
+
+/** The fields that hold an operand whose codec names none. */
+function usualFields({ name, kind }: Operand, fields: readonly Field[]): Field[] {
+  const own = fields.find((field) => field.name === name || (name === "Rd" && /^Rd[nm]$/.test(field.name)));
+  if (own) return [own];
+  return kind === "core" ? [] : fields.filter((field) => /^i(mm\d+)?$/.test(field.name));
+}
+
+function usualCodec(operand: Operand, fields: readonly Field[]): Codec {
+  const letter = operand.name[1];
+  if (operand.kind === "single") return inFields(`V${letter}:${letter.toUpperCase()}`, singleRegister);
+  if (operand.kind === "double") return inFields(`${letter.toUpperCase()}:V${letter}`, doubleRegister);
+  if (operand.kind === "shift") return fields.some((field) => field.name === "type") ? anyShift : onlyZero;
+  const width = usualFields(operand, fields).reduce((sum, field) => sum + field.width, 0);
+  if (operand.kind === "core") return width === 0 ? tied : width === 3 ? lowRegister : notSpOrPc;
+  return width === 0 ? onlyZero : range(0, 2 ** width - 1);
+}
+
+/** A field that appears twice, as Rm does in `clz`, gets the value twice. */
+function slicesOf(operand: Operand, codec: Codec, fields: readonly Field[]): Slice[] {
+  if (codec.fields === "-") return [];
+  const names = codec.fields ? codec.fields.split(":") : usualFields(operand, fields).map((field) => field.name);
+  const slices: Slice[] = [];
+  let valueShift = 0;
+  for (const name of names.reverse()) {
+    const copies = fields.filter((field) => field.name === name);
+    if (copies.length === 0) fail(`no field ${name}`);
+    for (const { lowBit, width } of copies) slices.push({ lowBit, mask: 2 ** width - 1, valueShift });
+    valueShift += copies[0].width;
+  }
+  return slices;
+}
+
+export class Encoding implements Form {
+  /** As in the manual: "T1", or "T1 (sp)" for the variants that it lists apart. */
+  readonly name: string;
+  readonly mnemonic: string;
+  readonly bytes: 2 | 4;
+  readonly setsFlags: Form["setsFlags"];
+  readonly registerMasks: readonly number[];
+  readonly tiedOperand: number;
+  /** `Feature` bits. */
+  readonly needs: number;
+  readonly outsideItOnly: boolean;
+  readonly isAlias: boolean;
+  readonly narrowedBy: string | null;
+  readonly unpredictable: readonly Restriction[];
+  /** From the top bit down. */
+  readonly fields: readonly Field[];
+  readonly fixedBits: number;
+  readonly fixedMask: number;
+  /** The S bit as a mask, or 0. */
+  readonly setFlagsBit: number;
+  /** Where the `cond` field starts, or -1. */
+  readonly conditionLowBit: number;
+  readonly codecs: readonly Codec[];
+  private readonly slices: readonly (readonly Slice[])[];
+
+  constructor(
+    readonly operation: Operation,
+    { name, bits, options }: EncodingRow,
+  ) {
+    const { fields, fixedBits, fixedMask, width } = parseBits(bits);
+    if (width !== 16 && width !== 32) fail(`${operation.name} ${name} has ${width} bits`);
+    const setFlagsField = operation.branches ? undefined : fields.find((field) => field.name === "S");
+    const usualFlags = operation.alwaysSetsFlags ? "always" : setFlagsField ? "optional" : "never";
+    const codecs = operation.operands.map((operand) => options.operands?.[operand.name] ?? usualCodec(operand, fields));
+    this.name = name;
+    this.mnemonic = options.mnemonic ?? operation.mnemonic;
+    this.bytes = width === 16 ? 2 : 4;
+    this.setsFlags = options.setsFlags ?? usualFlags;
+    this.registerMasks = codecs.map((codec) => (codec === tied ? codecs[0] : codec).registerMask);
+    this.tiedOperand = codecs.indexOf(tied);
+    this.needs = options.needs ?? (width === 32 ? Feature.thumb2 : 0);
+    this.outsideItOnly = options.outsideItOnly ?? false;
+    this.isAlias = options.aliasOf !== undefined;
+    this.narrowedBy = options.narrowedBy ?? null;
+    this.unpredictable = options.unpredictable ?? [];
+    this.fields = fields;
+    this.fixedBits = fixedBits;
+    this.fixedMask = fixedMask;
+    this.setFlagsBit = setFlagsField ? 1 << setFlagsField.lowBit : 0;
+    this.conditionLowBit = fields.find((field) => field.name === "cond")?.lowBit ?? -1;
+    this.codecs = codecs;
+    this.slices = operation.operands.map((operand, position) => slicesOf(operand, codecs[position], fields));
+  }
+
+  fitsImmediates(operands: readonly number[]): boolean {
+    const kinds = this.operation.operands;
+    for (let position = 0; position < kinds.length; position++) {
+      const { kind } = kinds[position];
+      if (kind === "core" || kind === "single" || kind === "double") continue;
+      if (this.codecs[position].encode(operands[position], operands) < 0) return false;
+    }
+    return true;
+  }
+
+  fitsOperands(operands: readonly number[]): boolean {
+    const { registerMasks, codecs } = this;
+    if (this.tiedOperand >= 0 && operands[this.tiedOperand] !== operands[0]) return false;
+    for (let position = 0; position < codecs.length; position++) {
+      const value = operands[position];
+      const mask = registerMasks[position];
+      if (mask === 0 ? codecs[position].encode(value, operands) < 0 : value >>> 4 !== 0 || !((mask >> value) & 1)) {
+        return false;
+      }
+    }
+    return this.isPredictable(operands);
+  }
+
+  /** The fixed bits and the operands, which must fit; the S and `cond` fields are left 0. */
+  pack(operands: readonly number[]): number {
+    let bits = this.fixedBits;
+    for (let position = 0; position < this.codecs.length; position++) {
+      const contents = this.codecs[position].encode(operands[position], operands);
+      for (const { lowBit, mask, valueShift } of this.slices[position]) {
+        bits |= ((contents >>> valueShift) & mask) << lowBit;
+      }
+    }
+    return bits;
+  }
+
+  /** The operands in bits that match the fixed ones, or null if this encoding does not allow them. */
+  unpack(bits: number): number[] | null {
+    const operands: number[] = [];
+    for (let position = 0; position < this.codecs.length; position++) {
+      const slices = this.slices[position];
+      let contents = 0;
+      for (const { lowBit, mask, valueShift } of slices) contents |= ((bits >>> lowBit) & mask) << valueShift;
+      for (const { lowBit, mask, valueShift } of slices) {
+        if (((bits >>> lowBit) ^ (contents >>> valueShift)) & mask) return null;
+      }
+      const value = this.codecs[position].decode(contents, operands);
+      if (Number.isNaN(value)) return null;
+      operands.push(value | 0);
+    }
+    return this.isPredictable(operands) ? operands : null;
+  }
+
+  private isPredictable(operands: readonly number[]): boolean {
+    const { unpredictable } = this;
+    for (let index = 0; index < unpredictable.length; index++) {
+      if (unpredictable[index].isBrokenBy(operands)) return false;
+    }
+    return true;
+  }
+}

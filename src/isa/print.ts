@@ -1,0 +1,111 @@
+/** Unified assembly text that GNU as and llvm-mc both accept. */
+import { registerName } from "../target/registers.js";
+import type { Target } from "../target/target.js";
+import { itConditions } from "./effects.js";
+import { encodingOf, setsFlagsAs } from "./encode.js";
+import type { Encoding } from "./encoding.js";
+import { expandFloatImmediate } from "./immediates.js";
+import { Condition, type Instruction, ShiftKind } from "./instruction.js";
+import { conditionNames, coreListText, nameOf } from "./names.js";
+import type { Operand, Pattern } from "./syntax.js";
+
+const shiftNames = Object.keys(ShiftKind);
+
+/** Offsets and small numbers read best in decimal, bit patterns in hexadecimal. */
+function numberText(value: number, isOffset: boolean): string {
+  return isOffset || (value >= 0 && value < 4096) ? `${value}` : `0x${(value >>> 0).toString(16)}`;
+}
+
+export function operandText({ kind, name, names }: Operand, value: number): string {
+  switch (kind) {
+    case "core":
+    case "single":
+    case "double":
+      return registerName(value);
+    case "immediate":
+      return `#${numberText(value, name === "offset")}`;
+    case "float-immediate": {
+      const number = expandFloatImmediate(value);
+      return `#${Number.isInteger(number) ? number.toFixed(1) : number}`;
+    }
+    case "shift":
+      return value >> 8 === ShiftKind.rrx ? "rrx" : `${shiftNames[value >> 8]} #${value & 0xff}`;
+    case "rotation":
+      return `ror #${value}`;
+    case "core-list":
+      return `{${coreListText(value)}}`;
+    case "float-list": {
+      const first = value & 0xff;
+      return `{${registerName(first)}${value >> 8 > 1 ? `-${registerName(first + (value >> 8) - 1)}` : ""}}`;
+    }
+    case "branch-target":
+      return value < -4 ? `.${value + 4}` : `.+${value + 4}`;
+    case "literal-target":
+      return `[pc, #${value}]`;
+    case "name":
+      return (names && nameOf(names, value)) ?? `#${value}`;
+    case "braced-number":
+      return `{${value}}`;
+  }
+}
+
+function memoryText(pattern: Extract<Pattern, { kind: "memory" }>, operands: readonly number[]): string {
+  let text = registerName(operands[pattern.base]);
+  if (pattern.offset >= 0 && (operands[pattern.offset] !== 0 || pattern.writeBack))
+    text += `, #${operands[pattern.offset]}`;
+  if (pattern.index >= 0) text += `, ${registerName(operands[pattern.index])}`;
+  const shift = pattern.shift >= 0 ? operands[pattern.shift] : pattern.fixedShift;
+  return `[${text}${shift === 0 ? "" : `, lsl #${shift}`}]${pattern.writeBack ? "!" : ""}`;
+}
+
+/** Empty for an operand that goes without saying. */
+function patternText(pattern: Pattern, form: Encoding, operands: readonly number[], symbol: string): string {
+  if (pattern.kind === "keyword") return pattern.text;
+  if (pattern.kind === "memory") return memoryText(pattern, operands);
+  if (pattern.kind === "lane") return `${registerName(operands[pattern.register])}[${operands[pattern.lane]}]`;
+  const { position } = pattern;
+  const operand = form.operation.operands[position];
+  if (symbol !== "" && position === operands.length - 1) return operand.kind === "immediate" ? `#${symbol}` : symbol;
+  if (form.operation.name === "adr" && position === 1) return `#${operands[position]}`;
+  if (operand.kind !== "name" && operands[position] === operand.valueIfOmitted) return "";
+  if (position === 1 && form.tiedOperand === 1 && form.bytes === 2 && form.mnemonic !== "rsb") return "";
+  return operandText(operand, operands[position]) + (pattern.writeBack ? "!" : "");
+}
+
+function mnemonicText(form: Encoding, instruction: Instruction): string {
+  const { operation } = form;
+  let text = form.mnemonic;
+  if (operation.takesFlagSuffix && setsFlagsAs(form, instruction)) text += "s";
+  if (instruction.condition !== Condition.al) text += nameOf(conditionNames, instruction.condition);
+  const sharesMnemonicWithNarrow = form.mnemonic === operation.mnemonic && operation.encodings[0].bytes === 2;
+  if (form.bytes === 4 && sharesMnemonicWithNarrow && form.mnemonic !== "mul") text += ".w";
+  return text + operation.dataType;
+}
+
+function itText(firstCondition: number, mask: number): string {
+  const letters = itConditions(firstCondition, mask).map((condition) => (condition === firstCondition ? "t" : "e"));
+  return `i${letters.join("")} ${nameOf(conditionNames, firstCondition)}`;
+}
+
+/** The text of an instruction in a form that fits it. */
+export function printAs(form: Encoding, instruction: Instruction, symbol = ""): string {
+  const { operands } = instruction;
+  if (instruction.operation === "it") return itText(operands[0], operands[1]);
+  let text = mnemonicText(form, instruction);
+  let separator = " ";
+  for (const pattern of form.operation.patterns) {
+    const part = patternText(pattern, form, operands, symbol);
+    if (part === "") continue;
+    text += separator + part;
+    separator = ", ";
+  }
+  return text;
+}
+
+/**
+ * The text of the form that `encode` picks, with `s` and `.w` as that form has them. `symbol`, such as a label or
+ * `:lower16:x`, stands in for the last operand.
+ */
+export function printInstruction(instruction: Instruction, target: Target, symbol = ""): string {
+  return printAs(encodingOf(instruction, target), instruction, symbol);
+}
