@@ -35,6 +35,6 @@ export interface FunctionPass {
 const effortRank: Readonly<Record<Effort, number>> = { quick: 0, normal: 1, max: 2 };
 
 /** Whether the options ask for a pass to run. */
-export function isWanted({ name, effort }: ModulePass | FunctionPass, context: PassContext): boolean {
+export function isWanted({ name, effort }: Pick<ModulePass, "name" | "effort">, context: PassContext): boolean {
   return context.isEnabled(name) && (effortRank[context.effort] >= effortRank[effort] || context.isForced(name));
 }
