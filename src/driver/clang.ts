@@ -1,0 +1,59 @@
+/** clang as the front end for sources and bitcode, and as the preprocessor for `.S` files. */
+import { InputError } from "../support/errors.js";
+import { decodeText } from "../support/files.js";
+import type { TargetRequest } from "./choose-target.js";
+import { findTool, requireTool, runTool } from "./tools.js";
+
+export const CLANG_TARGET = "--target=arm-none-eabi";
+
+export function machineFlags({ cpu, fpu, floatAbi }: TargetRequest): string[] {
+  const settings = Object.entries({ cpu, fpu, "float-abi": floatAbi });
+  return ["-mthumb", ...settings.filter(([, value]) => value).map(([name, value]) => `-m${name}=${value}`)];
+}
+
+/** The C and C++ library headers that the GNU Arm toolchain uses under `gccFlags`, as options for clang. */
+export async function libraryHeaderFlags(language: string, gccFlags: readonly string[]): Promise<string[]> {
+  const gcc = findTool("arm-none-eabi-gcc");
+  if (!gcc) return [];
+  const { errors } = await runTool(gcc, [...gccFlags, "-E", "-v", "-x", language, "-"]);
+  const folders = errors.match(/^ \S.*$/gm)?.filter((line) => !line.includes(" -quiet ")) ?? [];
+  // GCC's private headers (stddef.h, arm_acle.h) are written for GCC; clang has its own.
+  const isPrivate = (folder: string): boolean => /gcc[\\/]arm-none-eabi[\\/][^\\/]+[\\/]include(-fixed)?$/.test(folder);
+  return folders
+    .map((line) => line.trim())
+    .filter((folder) => !isPrivate(folder))
+    .flatMap((folder) => [/[\\/]c\+\+[\\/]/.test(folder) ? "-cxx-isystem" : "-idirafter", folder]);
+}
+
+/** clang's output for one file. Its warnings and errors go to standard error. */
+async function outputFor(path: string, flags: readonly string[], input?: Uint8Array): Promise<string> {
+  const clang = requireTool("clang", `read '${path}'`);
+  const source = input ? "-" : path.replace(/^[-@]/, "./$&");
+  const { status, output, errors } = await runTool(clang, [...flags, source, "-o", "-"], { input });
+  process.stderr.write(errors);
+  if (status !== 0) throw new InputError(`clang could not read '${path}'`);
+  return decodeText(output);
+}
+
+export function disassembleBitcode(path: string, bitcode: Uint8Array, triple: string): Promise<string> {
+  const verbatim = ["-Xclang", "-disable-llvm-passes"];
+  return outputFor(path, [`--target=${triple}`, ...verbatim, "-S", "-emit-llvm", "-x", "ir"], bitcode);
+}
+
+export async function translateSource(
+  path: string,
+  language: "c" | "c++",
+  request: TargetRequest,
+  flags: readonly string[],
+): Promise<string> {
+  const machine = machineFlags(request);
+  const hasOwnHeaders = flags.some((flag) => /^(-nostdinc|-nostdlibinc|--sysroot)/.test(flag));
+  const headers = hasOwnHeaders ? [] : await libraryHeaderFlags(language, machine);
+  const defaults = ["-Oz", "-fomit-frame-pointer", "-fno-exceptions"];
+  return outputFor(path, [CLANG_TARGET, ...machine, ...defaults, ...flags, ...headers, "-S", "-emit-llvm"]);
+}
+
+export function preprocessAssembly(path: string, request: TargetRequest, flags: readonly string[]): Promise<string> {
+  const language = ["-E", "-x", "assembler-with-cpp", "-Wno-unused-command-line-argument"];
+  return outputFor(path, [CLANG_TARGET, ...machineFlags(request), ...flags, ...language]);
+}

@@ -1,0 +1,27 @@
+@ Read before each of the other files. They use Armv6-M instructions only, so that one text serves every CPU.
+    .syntax unified
+    .thumb
+
+@ Starts a routine in a section of its own, so that it is linked only if something refers to it. Its names are weak,
+@ so that the program's own definitions win.
+.macro routine name, aliases:vararg
+    .section .text.\name, "ax", %progbits
+    .p2align 1
+    entry \name
+  .ifnb \aliases
+    .irp alias, \aliases
+    entry \alias
+    .endr
+  .endif
+.endm
+
+.macro entry name
+    .weak \name
+    .type \name, %function
+\name:
+.endm
+
+.macro finish name
+    .ltorg
+    .size \name, . - \name
+.endm
