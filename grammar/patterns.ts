@@ -71,11 +71,12 @@ export class Rules {
     return this.source.name;
   }
 
-  /** The first rule, and those tagged `@start`. */
+  /** The first rule unless it is silent, and those tagged `@start`. */
   startRules(): string[] {
     const names = Object.keys(this.source.rules);
     const first = names.find((name) => !names.some((other) => name.startsWith(`${other}_`)));
-    return names.filter((name) => name === first || this.tagsOf(name).includes("start"));
+    const starts = names.filter((name) => name === first || this.tagsOf(name).includes("start"));
+    return starts.filter((name) => !this.tagsOf(name).includes("silent"));
   }
 
   get(name: string): Rule {

@@ -12,7 +12,10 @@ export interface Address {
 const MAX_STEPS = 8;
 
 /** The bytes that a getelementptr adds, or null if an index is not constant. */
-export function constantOffsetBytes({ operands, accessType }: Instruction): number | null {
+export function constantOffsetBytes({
+  operands,
+  accessType,
+}: Pick<Instruction, "operands" | "accessType">): number | null {
   let offsetBytes = 0;
   let type: Type = accessType;
   for (let position = 1; position < operands.length; position++) {

@@ -12,6 +12,7 @@ import {
   type Value,
 } from "./instruction.js";
 import type { Signature } from "./legal.js";
+import type { Metadata } from "./metadata.js";
 import { type FunctionType, pointerType, type Type } from "./types.js";
 
 // biome-ignore format: grouped by kind
@@ -139,6 +140,11 @@ export class Module {
   dataLayout = "";
   /** `module asm` lines. */
   assembly = "";
+  /** Where the triple and the first `module asm` line are. */
+  targetOrigin = unknownOrigin;
+  assemblyOrigin = unknownOrigin;
+  /** By `Origin.file`. */
+  readonly metadata = new Map<string, Metadata>();
   /** By name, in order of appearance. `llvm.used` and `llvm.global_ctors` are ordinary variables here. */
   readonly globals = new Map<string, GlobalValue>();
   /** The integer-valued entries of `!llvm.module.flags`, such as wchar_size. */

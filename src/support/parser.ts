@@ -4,7 +4,7 @@ import type * as Ohm from "ohm-js";
 import { InputError, type Place } from "./errors.js";
 
 /** How deep rules that contain themselves may nest. It keeps the parser, and all that walks its results, on the stack. */
-export const MAX_DEPTH = 400;
+export const MAX_DEPTH = 1000;
 /** Ohm needs about a kilobyte of memory per character, so it sees no more than this. */
 const EXPLAINED_CHARACTERS = 50_000;
 const MAX_EXPECTED_ITEMS = 8;
