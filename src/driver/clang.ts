@@ -1,6 +1,7 @@
 /** clang as the front end for sources and bitcode, and as the preprocessor for `.S` files. */
 import { InputError } from "../support/errors.js";
 import { decodeText } from "../support/files.js";
+import { bitcodeTriple } from "./bitcode.js";
 import type { TargetRequest } from "./choose-target.js";
 import { findTool, requireTool, runTool } from "./tools.js";
 
@@ -11,18 +12,19 @@ export function machineFlags({ cpu, fpu, floatAbi }: TargetRequest): string[] {
   return ["-mthumb", ...settings.filter(([, value]) => value).map(([name, value]) => `-m${name}=${value}`)];
 }
 
-/** The C and C++ library headers that the GNU Arm toolchain uses under `gccFlags`, as options for clang. */
+/** The header folders that `gcc -E -v` lists, as options for clang. */
+export function clangHeaderFlags(gccListing: string): string[] {
+  const folders = gccListing.split("<...>")[1]?.match(/(?<=^ ).*\S/gm) ?? [];
+  // GCC's private headers (stddef.h, arm_acle.h) are written for GCC; clang has its own.
+  return folders
+    .filter((folder) => !/gcc[\\/]arm-none-eabi[\\/][^\\/]+[\\/]include(-fixed)?$/.test(folder))
+    .flatMap((folder) => [/[\\/]c\+\+[\\/]/.test(folder) ? "-cxx-isystem" : "-idirafter", folder]);
+}
+
+/** The C and C++ library headers that the GNU Arm toolchain uses under `gccFlags`, if it is installed. */
 export async function libraryHeaderFlags(language: string, gccFlags: readonly string[]): Promise<string[]> {
   const gcc = findTool("arm-none-eabi-gcc");
-  if (!gcc) return [];
-  const { errors } = await runTool(gcc, [...gccFlags, "-E", "-v", "-x", language, "-"]);
-  const folders = errors.match(/^ \S.*$/gm)?.filter((line) => !line.includes(" -quiet ")) ?? [];
-  // GCC's private headers (stddef.h, arm_acle.h) are written for GCC; clang has its own.
-  const isPrivate = (folder: string): boolean => /gcc[\\/]arm-none-eabi[\\/][^\\/]+[\\/]include(-fixed)?$/.test(folder);
-  return folders
-    .map((line) => line.trim())
-    .filter((folder) => !isPrivate(folder))
-    .flatMap((folder) => [/[\\/]c\+\+[\\/]/.test(folder) ? "-cxx-isystem" : "-idirafter", folder]);
+  return gcc ? clangHeaderFlags((await runTool(gcc, [...gccFlags, "-E", "-v", "-x", language, "-"])).errors) : [];
 }
 
 /** clang's output for one file. Its warnings and errors go to standard error. */
@@ -35,7 +37,9 @@ async function outputFor(path: string, flags: readonly string[], input?: Uint8Ar
   return decodeText(output);
 }
 
-export function disassembleBitcode(path: string, bitcode: Uint8Array, triple: string): Promise<string> {
+export function disassembleBitcode(path: string, bitcode: Uint8Array): Promise<string> {
+  const triple = bitcodeTriple(bitcode);
+  if (!triple) throw new InputError(`'${path}' is bitcode that is damaged or has no target triple`);
   const verbatim = ["-Xclang", "-disable-llvm-passes"];
   return outputFor(path, [`--target=${triple}`, ...verbatim, "-S", "-emit-llvm", "-x", "ir"], bitcode);
 }

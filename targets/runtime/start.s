@@ -1,7 +1,7 @@
-@ From reset to main. The linker sets each HAS_ symbol, so that a program pays only for what it uses.
+@ From reset to main. The linker sets each .LHAS_ symbol, so that a program pays only for what it uses.
 
 routine Reset_Handler
-  .if HAS_FPU
+  .if .LHAS_FPU
     ldr r0, =0xe000ed88         @ CPACR: full access to coprocessors 10 and 11.
     movs r1, #0xf
     lsls r1, r1, #20
@@ -9,7 +9,7 @@ routine Reset_Handler
     dsb
     isb
   .endif
-  .if HAS_DATA
+  .if .LHAS_DATA
     ldr r0, =__data_start
     ldr r1, =__data_end
     ldr r2, =__data_load
@@ -19,7 +19,7 @@ routine Reset_Handler
 2:  cmp r0, r1
     blo 1b
   .endif
-  .if HAS_BSS
+  .if .LHAS_BSS
     ldr r0, =__bss_start
     ldr r1, =__bss_end
     movs r3, #0
@@ -28,7 +28,7 @@ routine Reset_Handler
 2:  cmp r0, r1
     blo 1b
   .endif
-  .if HAS_CONSTRUCTORS
+  .if .LHAS_CONSTRUCTORS
     ldr r4, =__init_array_start
     ldr r5, =__init_array_end
     b 2f
@@ -50,7 +50,7 @@ routine Default_Handler
 finish Default_Handler
 
 routine _exit, exit
-  .if HAS_SEMIHOSTING
+  .if .LHAS_SEMIHOSTING
     movs r1, r0
     ldr r0, =0x20026            @ ADP_Stopped_ApplicationExit, then the status.
     push {r0, r1}
@@ -61,7 +61,7 @@ routine _exit, exit
 1:  b 1b
 finish _exit
 
-  .if HAS_SEMIHOSTING
+  .if .LHAS_SEMIHOSTING
 routine putchar
     uxtb r0, r0
     push {r0, lr}
