@@ -9,8 +9,8 @@ export interface Codec {
   readonly fields: string;
   /** The core registers allowed, or 0 for any other kind of operand. */
   readonly registerMask: number;
-  /** The values allowed, for messages. */
-  readonly describe: () => string;
+  /** The values allowed, for a message about one that is not. */
+  readonly describe: (refused: number) => string;
   /** The fields' contents, or -1 if the value does not fit. */
   readonly encode: (value: number, operands: readonly number[]) => number;
   /** The value, or NaN if the contents are not allowed. `operands` holds those that come earlier. */
@@ -70,9 +70,9 @@ export const tied: Codec = inFields(
   ),
 );
 
-function rangeText(least: number, most: number, step: number): string {
+function rangeText(refused: number, least: number, most: number, step: number): string {
   if (least === most) return `${least}`;
-  return `${least}${least < 0 ? " to " : "–"}${most}${step > 1 ? ` in steps of ${step}` : ""}`;
+  return `${least}${least < 0 ? " to " : "–"}${most}${refused % step !== 0 ? ` in steps of ${step}` : ""}`;
 }
 
 function isInRange(value: number, least: number, most: number, step: number): boolean {
@@ -82,7 +82,7 @@ function isInRange(value: number, least: number, most: number, step: number): bo
 /** Stored as `(value - bias) / step`. */
 export function range(least: number, most: number, step = 1, bias = 0): Codec {
   return codec(
-    () => rangeText(least, most, step),
+    (refused) => rangeText(refused, least, most, step),
     (value) => (isInRange(value, least, most, step) ? (value - bias) / step : -1),
     (contents) => (isInRange(contents * step + bias, least, most, step) ? contents * step + bias : Number.NaN),
   );
@@ -91,7 +91,7 @@ export function range(least: number, most: number, step = 1, bias = 0): Codec {
 /** Stored as its magnitude. */
 export function negative(most: number): Codec {
   return codec(
-    () => rangeText(-most, -1, 1),
+    (refused) => rangeText(refused, -most, -1, 1),
     (value) => (value < 0 && value >= -most ? -value : -1),
     (contents) => 0 - contents,
   );
@@ -104,7 +104,7 @@ export function upOrDown(width: number, step = 1): Codec {
   return inFields(
     `U:imm${width}`,
     codec(
-      () => rangeText(-most, most, step),
+      (refused) => rangeText(refused, -most, most, step),
       (value) => (isInRange(value, -most, most, step) ? (value < 0 ? 0 : up) | (Math.abs(value) / step) : -1),
       (contents) => (contents & up ? (contents - up) * step : 0 - contents * step),
     ),
@@ -115,7 +115,7 @@ export function upOrDown(width: number, step = 1): Codec {
 export function branchDistance(width: number, invertedIfPositive = 0): Codec {
   const reach = 1 << width;
   return codec(
-    () => rangeText(-reach, reach - 2, 2),
+    (refused) => rangeText(refused, -reach, reach - 2, 2),
     (value) =>
       isInRange(value, -reach, reach - 2, 2) ? ((value >> 1) & (reach - 1)) ^ (value < 0 ? 0 : invertedIfPositive) : -1,
     (contents) => (contents >= reach / 2 ? contents - reach : contents ^ invertedIfPositive) * 2,
@@ -123,7 +123,7 @@ export function branchDistance(width: number, invertedIfPositive = 0): Codec {
 }
 
 export const modified = codec(
-  () => "8 bits shifted left, or a byte repeated as 0x00XY00XY, 0xXY00XY00 or 0xXYXYXYXY",
+  () => "constants (a byte shifted left, 0x00XY00XY, 0xXY00XY00 or 0xXYXYXYXY)",
   modifiedImmediate,
   (contents) =>
     contents >= 0x100 && contents < 0x400 && (contents & 0xff) === 0 ? Number.NaN : expandModifiedImmediate(contents),

@@ -60,3 +60,10 @@ export function decode(bits: number, target: Target, itCondition = -1): Decoded 
   }
   return null;
 }
+
+/** The instruction that starts at an offset; a first halfword alone if its second is not there. */
+export function readInstruction(bytes: Uint8Array, offset: number): number {
+  const first = bytes[offset] | (bytes[offset + 1] << 8);
+  if (!isWide(first) || offset + 4 > bytes.length) return first;
+  return ((first << 16) | bytes[offset + 2] | (bytes[offset + 3] << 8)) >>> 0;
+}

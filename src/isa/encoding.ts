@@ -100,6 +100,7 @@ export class Encoding implements Form {
   readonly needs: number;
   readonly outsideItOnly: boolean;
   readonly isAlias: boolean;
+  readonly withoutWidthSuffix: boolean;
   readonly narrowedBy: string | null;
   readonly unpredictable: readonly Restriction[];
   /** From the top bit down. */
@@ -131,6 +132,7 @@ export class Encoding implements Form {
     this.needs = options.needs ?? (width === 32 ? Feature.thumb2 : 0);
     this.outsideItOnly = options.outsideItOnly ?? false;
     this.isAlias = options.aliasOf !== undefined;
+    this.withoutWidthSuffix = options.withoutWidthSuffix ?? options.mnemonic !== undefined;
     this.narrowedBy = options.narrowedBy ?? null;
     this.unpredictable = options.unpredictable ?? [];
     this.fields = fields;

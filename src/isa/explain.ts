@@ -1,5 +1,5 @@
 /** Says why an instruction has no encoding, or no narrow one, by finding the row that comes closest to fitting. */
-import { LOW_REGISTERS } from "../target/registers.js";
+import { LOW_REGISTERS, registerName } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
 import { fitsCondition, fitsFlags } from "./encode.js";
 import type { Encoding } from "./encoding.js";
@@ -19,87 +19,78 @@ export type WideReason =
 
 export interface Obstacle {
   readonly reason: WideReason;
-  readonly detail: string;
+  /** The operand at fault, or empty. */
+  readonly operand: string;
+  /** What the form would take in its place, or empty. */
+  readonly allowed: string;
 }
 
-/** `weight` says how far off the row is: a row for sp is no answer to an instruction on r0. */
 interface Misfit extends Obstacle {
+  /** Comes before `allowed` in an error message. */
+  readonly message: string;
+  /** How far off the row is: one for sp is no answer to an instruction on r0. */
   readonly weight: number;
+}
+
+function misfit(reason: WideReason, weight: number, message: string, operand = "", allowed = ""): Misfit {
+  return { reason, operand, allowed, message, weight };
 }
 
 const valueNames: Readonly<Record<string, string>> = { imm: "immediate", label: "distance", literal: "distance" };
 
 function operandMisfit(form: Encoding, operands: readonly number[], position: number): Misfit {
   const operand = form.operation.operands[position];
+  const { kind, name } = operand;
   const value = operands[position];
-  const allowed = form.codecs[position].describe();
-  const text = operandText(operand, value);
-  const outside = `${text} is not allowed here: this form takes ${allowed}`;
-  if (position === form.tiedOperand) {
-    return { reason: "three registers", detail: `${text} must be ${allowed} in this form`, weight: 2 };
+  const allowed = form.codecs[position].describe(value);
+  const isDistance = kind === "branch-target" || kind === "literal-target";
+  const text = isDistance ? `${value}` : operandText(operand, value);
+  const refused = `${text} is not allowed here: this form takes `;
+  if (position === form.tiedOperand) return misfit("three registers", 2, refused, text, registerName(operands[0]));
+  if (kind === "core") return misfit("high register", allowed === "sp" ? 100 : 3, refused, text, allowed);
+  if (kind === "core-list") {
+    return misfit(value > LOW_REGISTERS ? "high register" : "no narrow form", 3, refused, text, allowed);
   }
-  switch (operand.kind) {
-    case "core":
-      return { reason: "high register", detail: outside, weight: allowed === "sp" ? 100 : 3 };
-    case "core-list":
-      return { reason: value > LOW_REGISTERS ? "high register" : "no narrow form", detail: outside, weight: 3 };
-    case "shift":
-    case "rotation":
-      return {
-        reason: "shifted operand",
-        detail: allowed === "0" ? `this form cannot take ${text}` : outside,
-        weight: 5,
-      };
-    case "immediate":
-    case "branch-target":
-    case "literal-target": {
-      if (operand.name === "amount" && allowed === "0") {
-        return { reason: "shifted operand", detail: `this form cannot take lsl ${text}`, weight: 5 };
-      }
-      const isDistance = operand.kind !== "immediate";
-      const subject = `${valueNames[operand.name] ?? operand.name} ${isDistance ? value : text.slice(1)}`;
-      const detail = `${subject} is beyond this form's ${allowed}`;
-      return { reason: isDistance ? "distance" : "immediate range", detail, weight: 4 };
-    }
-    default:
-      return { reason: "no narrow form", detail: outside, weight: 4 };
+  if (allowed === "0" && (kind !== "immediate" || name === "amount")) {
+    const shift = kind === "immediate" ? `lsl ${text}` : text;
+    return misfit("shifted operand", 5, `this form cannot take ${shift}`, shift);
   }
+  if (kind !== "immediate" && !isDistance) return misfit("no narrow form", 4, refused, text, allowed);
+  const number = text.replace("#", "");
+  const message = `${valueNames[name] ?? name} ${number} is beyond this form's `;
+  return misfit(isDistance ? "distance" : "immediate range", 4, message, number, allowed);
 }
 
-function flagsDetail(form: Encoding, { flags, insideIt }: Instruction): string {
+function flagsMessage(form: Encoding, { flags, insideIt }: Instruction): string {
   if (flags === "keep") return `this form sets the flags (\`${form.mnemonic}s\`)`;
   return `this form cannot set the flags${insideIt && form.setsFlags === "outside-it" ? " inside an IT block" : ""}`;
 }
 
+/** The worst first. */
 function misfits(form: Encoding, instruction: Instruction): Misfit[] {
   const { operands } = instruction;
   const found: Misfit[] = [];
   for (let position = 0; position < operands.length; position++) {
-    if (form.codecs[position].encode(operands[position], operands) < 0)
-      found.push(operandMisfit(form, operands, position));
+    const fits = form.codecs[position].encode(operands[position], operands) >= 0;
+    if (!fits) found.push(operandMisfit(form, operands, position));
   }
   for (const { message, isBrokenBy } of form.unpredictable) {
-    if (isBrokenBy(operands)) found.push({ reason: "no narrow form", detail: `unpredictable: ${message}`, weight: 6 });
+    if (isBrokenBy(operands)) found.push(misfit("no narrow form", 2, `unpredictable: ${message}`));
   }
-  if (!fitsFlags(form, instruction))
-    found.push({ reason: "live flags", detail: flagsDetail(form, instruction), weight: 1 });
+  if (!fitsFlags(form, instruction)) found.push(misfit("live flags", 1, flagsMessage(form, instruction)));
   if (!fitsCondition(form, instruction)) {
-    const detail = instruction.insideIt ? "it is not allowed inside an IT block" : "a condition needs an IT block";
-    found.push({ reason: "no narrow form", detail, weight: 50 });
+    const message = instruction.insideIt ? "it is not allowed inside an IT block" : "a condition needs an IT block";
+    found.push(misfit("no narrow form", 50, message));
   }
   return found.sort((first, second) => second.weight - first.weight);
 }
 
-/** The misfits of the closest form, worst first; null if there is no form. Of equals, the later has the wider range. */
-function closest(forms: readonly Encoding[], instruction: Instruction): Misfit[] | null {
-  let best: Misfit[] | null = null;
-  let bestWeight = Number.POSITIVE_INFINITY;
-  for (const form of forms) {
-    const found = misfits(form, instruction);
-    const weight = found.reduce((sum, misfit) => sum + misfit.weight, 0);
-    if (weight < bestWeight || (weight === bestWeight && form.bytes === 2)) [best, bestWeight] = [found, weight];
-  }
-  return best;
+/** The misfits of each form that comes closest; of a narrow and a wide one that tie, only the wide. */
+function closest(forms: readonly Encoding[], instruction: Instruction): Misfit[][] {
+  const all = forms.map((form) => misfits(form, instruction));
+  const scores = all.map((found, index) => found.reduce((sum, { weight }) => sum + weight * 4, -forms[index].bytes));
+  const best = Math.min(...scores);
+  return all.filter((_, index) => scores[index] === best);
 }
 
 /** What keeps the instruction out of the closest 16-bit form, the hardest to remove first. Never empty. */
@@ -107,10 +98,9 @@ export function whyWide(instruction: Instruction, target: Target): Obstacle[] {
   const operation = operandsOf(instruction.operation);
   const general = operandsOf(operation.encodings[0].narrowedBy ?? operation.name);
   const narrow = general.encodingsOn(target).filter((form) => form.bytes === 2);
-  const found = closest(narrow, instruction);
-  if (!found) return [{ reason: "no narrow form", detail: "" }];
-  if (found.length === 0) return [{ reason: "narrow form fits", detail: "" }];
-  return found.map(({ reason, detail }) => ({ reason, detail }));
+  const [found] = closest(narrow, instruction);
+  if (!found?.length) return [{ reason: found ? "narrow form fits" : "no narrow form", operand: "", allowed: "" }];
+  return found.map(({ reason, operand, allowed }) => ({ reason, operand, allowed }));
 }
 
 function featureText(missing: number): string {
@@ -122,25 +112,33 @@ function featureText(missing: number): string {
   return "Armv7-M";
 }
 
+/** Where forms tie, as those for positive and negative offsets do, the message gives what any of them allows. */
+function misfitsMessage(tied: readonly Misfit[][]): string {
+  const sentences = tied[0].map(({ message }) => {
+    const alternatives = tied.flat().filter((other) => other.message === message);
+    return message + [...new Set(alternatives.map(({ allowed }) => allowed))].join(", or ");
+  });
+  return [...new Set(sentences)].join("; ");
+}
+
 /** A message for an instruction whose `sizeBytes` is Infinity. */
 export function whyNoForm(instruction: Instruction, target: Target): string {
-  const { mnemonic, dataType, encodings } = operandsOf(instruction.operation);
-  const name = `\`${mnemonic}${dataType}\``;
+  const operation = operandsOf(instruction.operation);
+  const name = `\`${operation.mnemonic}${operation.dataType}\``;
   const { widthBytes } = instruction;
-  const ofWidth = encodings.filter((form) => widthBytes === 0 || form.bytes === widthBytes);
+  const ofWidth = operation.encodings.filter((form) => widthBytes === 0 || form.bytes === widthBytes);
   if (ofWidth.length === 0) return `${name} has no ${widthBytes * 8}-bit form with these operands`;
   const available = ofWidth.filter((form) => has(target, form.needs));
-  const elsewhere = encodings.find((form) => misfits(form, instruction).length === 0);
-  const found = closest(available, instruction);
-  const isOnlyFeature = elsewhere && available.some((form) => form.fixedBits === elsewhere.fixedBits);
-  if (!found || isOnlyFeature) {
-    const subject =
-      available.length === 0 && !encodings.some((form) => has(target, form.needs)) ? name : `this form of ${name}`;
-    const lacking = ofWidth.includes(elsewhere ?? ofWidth[0]) ? (elsewhere ?? ofWidth[0]) : ofWidth[0];
-    return `${subject} needs ${featureText(lacking.needs & ~target.features)}; the target is ${target.cpu}`;
+  const fitting = [...ofWidth, ...operation.encodings].find((form) => misfits(form, instruction).length === 0);
+  if (available.length === 0 || available.some((form) => form.fixedBits === fitting?.fixedBits)) {
+    const subject = operation.encodingsOn(target).length === 0 ? name : `this form of ${name}`;
+    const { needs } = fitting && ofWidth.includes(fitting) ? fitting : ofWidth[0];
+    return `${subject} needs ${featureText(needs & ~target.features)}; the target is ${target.cpu}`;
   }
-  const details = found.map((misfit) => misfit.detail).join("; ");
-  if (!elsewhere) return details;
-  if (has(target, elsewhere.needs)) return `${details}; leave out \`.${widthBytes === 2 ? "n" : "w"}\``;
-  return `${details}; ${target.cpu} has no wider one`;
+  const message = misfitsMessage(
+    closest(available, instruction).slice(0, available.at(-1)?.bytes === 2 ? 1 : undefined),
+  );
+  if (!fitting) return message;
+  if (has(target, fitting.needs)) return `${message}; leave out \`.${widthBytes === 2 ? "n" : "w"}\``;
+  return `${message}; ${target.cpu} has no wider one`;
 }

@@ -6,7 +6,7 @@ import { encodingOf, setsFlagsAs } from "./encode.js";
 import type { Encoding } from "./encoding.js";
 import { expandFloatImmediate } from "./immediates.js";
 import { Condition, type Instruction, ShiftKind } from "./instruction.js";
-import { conditionNames, coreListText, nameOf } from "./names.js";
+import { coreListText, nameOf } from "./names.js";
 import type { Operand, Pattern } from "./syntax.js";
 
 const shiftNames = Object.keys(ShiftKind);
@@ -66,31 +66,43 @@ function patternText(pattern: Pattern, form: Encoding, operands: readonly number
   const { position } = pattern;
   const operand = form.operation.operands[position];
   if (symbol !== "" && position === operands.length - 1) return operand.kind === "immediate" ? `#${symbol}` : symbol;
-  if (form.operation.name === "adr" && position === 1) return `#${operands[position]}`;
-  if (operand.kind !== "name" && operands[position] === operand.valueIfOmitted) return "";
+  if ((operand.kind === "shift" || operand.kind === "rotation") && operands[position] === 0) return "";
   if (position === 1 && form.tiedOperand === 1 && form.bytes === 2 && form.mnemonic !== "rsb") return "";
   return operandText(operand, operands[position]) + (pattern.writeBack ? "!" : "");
+}
+
+const conditionSuffixes = Object.keys(Condition);
+
+function conditionText(condition: number): string {
+  return condition === Condition.al ? "" : conditionSuffixes[condition];
 }
 
 function mnemonicText(form: Encoding, instruction: Instruction): string {
   const { operation } = form;
   let text = form.mnemonic;
   if (operation.takesFlagSuffix && setsFlagsAs(form, instruction)) text += "s";
-  if (instruction.condition !== Condition.al) text += nameOf(conditionNames, instruction.condition);
-  const sharesMnemonicWithNarrow = form.mnemonic === operation.mnemonic && operation.encodings[0].bytes === 2;
-  if (form.bytes === 4 && sharesMnemonicWithNarrow && form.mnemonic !== "mul") text += ".w";
+  // A breakpoint is unconditional even inside an IT block.
+  if (text !== "bkpt") text += conditionText(instruction.condition);
+  if (form.bytes === 4 && operation.encodings[0].bytes === 2 && !form.withoutWidthSuffix) text += ".w";
   return text + operation.dataType;
 }
 
 function itText(firstCondition: number, mask: number): string {
   const letters = itConditions(firstCondition, mask).map((condition) => (condition === firstCondition ? "t" : "e"));
-  return `i${letters.join("")} ${nameOf(conditionNames, firstCondition)}`;
+  return `i${letters.join("")} ${conditionSuffixes[firstCondition]}`;
+}
+
+/** How the manual writes `adr` without a label. */
+function pcRelativeSumText(form: Encoding, { operands: [register, distance], condition }: Instruction): string {
+  const mnemonic = form.bytes === 2 ? "add" : distance < 0 ? "subw" : "addw";
+  return `${mnemonic}${conditionText(condition)} ${registerName(register)}, pc, #${Math.abs(distance)}`;
 }
 
 /** The text of an instruction in a form that fits it. */
 export function printAs(form: Encoding, instruction: Instruction, symbol = ""): string {
   const { operands } = instruction;
   if (instruction.operation === "it") return itText(operands[0], operands[1]);
+  if (instruction.operation === "adr" && symbol === "") return pcRelativeSumText(form, instruction);
   let text = mnemonicText(form, instruction);
   let separator = " ";
   for (const pattern of form.operation.patterns) {

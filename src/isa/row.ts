@@ -50,6 +50,8 @@ export interface EncodingOptions {
   readonly narrowedBy?: string;
   /** If not the operation's own. */
   readonly mnemonic?: string;
+  /** The manual spells this 32-bit form without `.w`, and llvm-mc refuses it with one. */
+  readonly withoutWidthSuffix?: boolean;
 }
 
 export interface EncodingRow {

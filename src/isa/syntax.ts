@@ -82,6 +82,7 @@ const kindsByText: Readonly<Record<string, OperandKind>> = {
 const kindsByInitial: Readonly<Record<string, OperandKind>> = { R: "core", S: "single", D: "double", "#": "immediate" };
 const namesByText: Readonly<Record<string, Names>> = {
   option: barrierOptions,
+  scope: new Map([["sy", 15]]),
   masks: interruptMasks,
   source: specialRegisters,
   destination: writableSpecialRegisters,

@@ -85,7 +85,10 @@ function singleTransfers(access: Access): OperationRow[] {
     operation(`${mnemonic}.i`, `${head}, [Rn, #offset]`, effects, () => [
       ...narrowOffsets(access),
       encoding(`T${narrowCount + 1}`, `${wide("1")} Rn Rt imm12`, { operands: registers }),
-      encoding(imm8Name, `${wide("0")} Rn Rt 1100 imm8`, { operands: { ...registers, offset: negative(255) } }),
+      encoding(imm8Name, `${wide("0")} Rn Rt 1100 imm8`, {
+        operands: { ...registers, offset: negative(255) },
+        withoutWidthSuffix: true,
+      }),
     ]),
     operation(`${mnemonic}.pre`, `${head}, [+Rn, #offset]!`, effects, indexed("1")),
     operation(`${mnemonic}.post`, `${head}, [+Rn], #offset`, effects, indexed("0")),

@@ -78,7 +78,7 @@ export function multiplyRows(): OperationRow[] {
   return [
     operation("mul", "mul =Rd, Rn, Rm", { flagsWritten: Flag.N | Flag.Z }, () => [
       encoding("T1", "0100001101 Rn:3 Rdm:3", { setsFlags: "outside-it" }),
-      encoding("T2", "111110110000 Rn 1111 Rd 0000 Rm"),
+      encoding("T2", "111110110000 Rn 1111 Rd 0000 Rm", { withoutWidthSuffix: true }),
     ]),
     simple("mla =Rd, Rn, Rm, Ra", pure, "111110110000 Rn Ra Rd 0000 Rm"),
     simple("mls =Rd, Rn, Rm, Ra", pure, "111110110000 Rn Ra Rd 0001 Rm"),

@@ -1,6 +1,6 @@
 /** Hints, barriers, exceptions, special registers and the security extension. */
 import { Feature } from "../../target/target.js";
-import { inFields, notPc, oneOf } from "../codecs.js";
+import { inFields, notPc, oneOf, range } from "../codecs.js";
 import { type Names, specialRegisters, writableSpecialRegisters } from "../names.js";
 import { ALL_FLAGS, type EncodingRow, encoding, type OperationRow, operation, sideEffects, simple } from "../row.js";
 
@@ -84,7 +84,10 @@ export function systemRows(): OperationRow[] {
     simple("clrex", sideEffects, `${barrier} 0010 1111`, { needs: Feature.baseline }),
     simple("dsb option?15", sideEffects, `${barrier} 0100 option:4`, everywhere),
     simple("dmb option?15", sideEffects, `${barrier} 0101 option:4`, everywhere),
-    simple("isb option?15", sideEffects, `${barrier} 0110 option:4`, everywhere),
+    simple("isb scope?15", sideEffects, `${barrier} 0110 option:4`, {
+      ...everywhere,
+      operands: { scope: inFields("option", range(0, 15)) },
+    }),
     simple("ssbb", sideEffects, `${barrier} 0100 0000`, speculation),
     simple("pssbb", sideEffects, `${barrier} 0100 0100`, speculation),
     simple("svc #imm", sideEffects, "11011111 imm8"),
