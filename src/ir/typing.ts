@@ -1,5 +1,5 @@
 /** Rules about types that the parser, the printer and the verifier share. */
-import type { Opcode, Value } from "./instruction.js";
+import { Flag, type Instruction, type Opcode, type Value } from "./instruction.js";
 import { i1, type Type, vectorType } from "./types.js";
 
 /** How many levels of a type a message spells out. */
@@ -118,3 +118,32 @@ export function isCast(op: Opcode): boolean {
 const casts: ReadonlySet<Opcode> = new Set([
   "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "inttoptr", "bitcast",
 ]);
+
+export const FAST_MATH_FLAGS = Flag.nnan | Flag.ninf | Flag.nsz | Flag.arcp | Flag.contract | Flag.afn | Flag.reassoc;
+
+/** Also true of an aggregate that starts with floats, which is what LLVM lets fast-math flags describe. */
+function holdsFloats(type: Type): boolean {
+  if (type.kind === "struct") return type.fields.length > 0 && holdsFloats(type.fields[0]);
+  return type.kind === "array" || type.kind === "vector" ? holdsFloats(type.element) : type.kind === "float";
+}
+
+/** The flags that mean something on an instruction. */
+export function allowedFlags({ op, type }: Instruction): number {
+  // biome-ignore format: a table
+  switch (op) {
+    case "add": case "sub": case "mul": case "shl": case "trunc": return Flag.nuw | Flag.nsw;
+    case "getelementptr": return Flag.inbounds | Flag.nusw | Flag.nuw;
+    case "udiv": case "sdiv": case "lshr": case "ashr": return Flag.exact;
+    case "or": return Flag.disjoint;
+    case "zext": case "uitofp": return Flag.nneg;
+    case "icmp": return Flag.samesign;
+    case "load": return Flag.volatile | Flag.signed;
+    case "store": case "atomicrmw": return Flag.volatile;
+    case "cmpxchg": return Flag.volatile | Flag.weak;
+    case "fneg": case "fadd": case "fsub": case "fmul": case "fdiv": case "frem":
+    case "fcmp": case "fpext": case "fptrunc": return FAST_MATH_FLAGS;
+    case "phi": case "select": return holdsFloats(type) ? FAST_MATH_FLAGS : 0;
+    case "call": return Flag.tail | Flag.musttail | Flag.notail | (holdsFloats(type) ? FAST_MATH_FLAGS : 0);
+    default: return 0;
+  }
+}

@@ -12,7 +12,15 @@ import {
   type Value,
 } from "../instruction.js";
 import { i1, pointerType, storeBytes, structType, type Type, vectorType, voidType } from "../types.js";
-import { comparisonType, describeType, laneCount, laneType, memberType } from "../typing.js";
+import {
+  allowedFlags,
+  comparisonType,
+  describeType,
+  FAST_MATH_FLAGS,
+  laneCount,
+  laneType,
+  memberType,
+} from "../typing.js";
 import { checkedAlignment } from "./attributes.js";
 import type { Reader } from "./reader.js";
 import { type Name, readName } from "./tokens.js";
@@ -23,8 +31,7 @@ type Flags = readonly FlagWord[];
 type Atomicity = Extract<Detail, { kind: "atomic" }>;
 type Incoming = { readonly operand: Operand; readonly block: Block; readonly start: number };
 
-const FAST = Flag.nnan | Flag.ninf | Flag.nsz | Flag.arcp | Flag.contract | Flag.afn | Flag.reassoc;
-const flagBits: ReadonlyMap<string, number> = new Map([...Object.entries(Flag), ["fast", FAST]]);
+const flagBits: ReadonlyMap<string, number> = new Map([...Object.entries(Flag), ["fast", FAST_MATH_FLAGS]]);
 /** Up to this many, searching a list is quicker than building a map. */
 const SHORT_LIST = 8;
 
@@ -286,6 +293,9 @@ export function instructionActions(reader: Reader) {
     ): null {
       const scope = present(reader.scope);
       if (instruction === null) return null;
+      if (instruction.flags !== 0 && (instruction.flags & ~allowedFlags(instruction)) !== 0) {
+        reader.fail(`this ${instruction.op} has a flag that does not apply to it`, start);
+      }
       let debugNode = -1;
       for (let index = 0; index < attachments.length; index++) debugNode = attachments[index] ?? debugNode;
       instruction.origin = reader.origin(start, debugNode);

@@ -6,7 +6,7 @@ import { type Type, voidType } from "../types.js";
 import { describeType } from "../typing.js";
 import type { Reader } from "./reader.js";
 import type { Name } from "./tokens.js";
-import { upgradeBody } from "./upgrade.js";
+import { expandOldExpressions, upgradeBody } from "./upgrade.js";
 
 const UNDEFINED = -1;
 
@@ -14,6 +14,7 @@ export class Scope {
   readonly values = new Map<Name, Local>();
   readonly pointerCasts: Instruction[] = [];
   readonly oldLifetimeMarkers: Instruction[] = [];
+  hasOldExpressions = false;
   private readonly blocks = new Map<Name, Block>();
   /** Each value and block that was used before its definition, and the offset of that use. */
   private readonly earlyUses: { name: Name; target: Local | Block; start: number }[] = [];
@@ -90,6 +91,7 @@ export class Scope {
       } else if (this.values.get(name) === target) this.reader.fail(`%${name} is not defined`, start);
     }
     upgradeBody(this.pointerCasts, this.oldLifetimeMarkers);
+    if (this.hasOldExpressions) expandOldExpressions(this.subject);
     this.values.clear();
     this.earlyUses.length = 0;
     this.isFinished = true;

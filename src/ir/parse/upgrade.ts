@@ -1,6 +1,15 @@
 /** Rewrites what older versions of LLVM say into what version 22 says, so that later stages know one dialect. */
-import { type Attributes, type Instruction, noAttributes, type Prototype, type Value } from "../instruction.js";
-import { functionType, integerType, pointerType } from "../types.js";
+import { Builder } from "../builder.js";
+import {
+  type Attributes,
+  type Instruction,
+  noAttributes,
+  type Opcode,
+  type Prototype,
+  type Value,
+} from "../instruction.js";
+import type { IrFunction } from "../module.js";
+import { functionType, i8, integerType, pointerType } from "../types.js";
 
 const oldAccess = { readnone: "none", readonly: "read", writeonly: "write" };
 const oldLocations = {
@@ -107,5 +116,34 @@ export function upgradeBody(casts: readonly Instruction[], markers: readonly Ins
       marker.setOperands([marker.operands[0], slot]);
       withPrototype(marker, (prototype) => keepParameters(prototype, 1));
     } else if (marker.users.length === 0) marker.erase();
+  }
+}
+
+/** LLVM has since dropped the other kinds of constant expression. */
+export function isCurrentExpression(op: Opcode): boolean {
+  return ["getelementptr", "ptrtoint", "inttoptr", "bitcast", "trunc", "add", "sub", "xor"].includes(op);
+}
+
+function holdsOldExpression(value: Value): boolean {
+  return value.kind === "expression" && (!isCurrentExpression(value.op) || value.operands.some(holdsOldExpression));
+}
+
+function expand(value: Value, builder: Builder): Value {
+  if (value.kind !== "expression" || !holdsOldExpression(value)) return value;
+  const operands = value.operands.map((operand) => expand(operand, builder));
+  const instruction = builder.emit(value.op, value.type, operands);
+  instruction.predicate = value.predicate;
+  if (value.op === "getelementptr") instruction.accessType = i8;
+  return instruction;
+}
+
+/** Turns the dropped kinds of constant expression into instructions. */
+export function expandOldExpressions(subject: IrFunction): void {
+  for (const user of subject.blocks.flatMap((block) => block.instructions())) {
+    for (const [position, operand] of user.operands.entries()) {
+      if (!holdsOldExpression(operand)) continue;
+      const builder = Builder.before(user.op === "phi" ? user.targets[position].terminator : user);
+      user.setOperand(position, expand(operand, builder));
+    }
   }
 }

@@ -18,6 +18,7 @@ import { arrayType, halfType, i1, i8, i32, pointerType, structType, type Type, v
 import { comparisonType, describeType, indexingFault, isSized, isValidCast, laneType } from "../typing.js";
 import type { Reader } from "./reader.js";
 import { type Name, readName, stringBytes } from "./tokens.js";
+import { isCurrentExpression } from "./upgrade.js";
 
 type Keyword = "null" | "true" | "false" | "zeroinitializer" | "undef" | "poison";
 export type Operand = Value | number | bigint | Keyword | ((type: Type) => Value);
@@ -103,6 +104,11 @@ function expressionActions(reader: Reader) {
   const constants = (values: readonly Value[], start: number): Constant[] =>
     values.map((value) => asConstant(reader, value, start));
 
+  const expression: typeof constantExpression = (op, type, operands, predicate) => {
+    if (reader.scope !== null && !isCurrentExpression(op)) reader.scope.hasOldExpressions = true;
+    return constantExpression(op, type, operands, predicate);
+  };
+
   return {
     ConstantExpression_element(
       _: unknown,
@@ -116,26 +122,26 @@ function expressionActions(reader: Reader) {
       if (fault !== null) reader.fail(fault, start);
       const offsetBytes = base.type === pointerType ? constantOffsetBytes({ operands, accessType: type }) : null;
       if (offsetBytes !== null) {
-        return constantExpression("getelementptr", pointerType, [operands[0], wordConstant(offsetBytes)]);
+        return expression("getelementptr", pointerType, [operands[0], wordConstant(offsetBytes)]);
       }
       if (base.type !== pointerType || type !== i8 || indices[0].type !== i32) {
         reader.fail("a constant getelementptr with a vector or a scaled address as an operand is not supported", start);
       }
-      return constantExpression("getelementptr", pointerType, operands);
+      return expression("getelementptr", pointerType, operands);
     },
 
     ConstantExpression_cast(written: CastOpcode, _: unknown, value: Value, type: Type, start: number): Constant {
       if (!isValidCast(castOpcode(written), value.type, type)) {
         reader.fail(`${written} cannot turn ${describeType(value.type)} into ${describeType(type)}`, start);
       }
-      return constantExpression(castOpcode(written), type, constants([value], start));
+      return expression(castOpcode(written), type, constants([value], start));
     },
 
     ConstantExpression_binary(op: Opcode, _: unknown, left: Value, right: Value, start: number): Constant {
       if (left.type !== right.type || laneType(left.type).kind !== (op.startsWith("f") ? "float" : "integer")) {
         reader.fail(`${op} cannot combine ${describeType(left.type)} and ${describeType(right.type)}`, start);
       }
-      return constantExpression(op, left.type, constants([left, right], start));
+      return expression(op, left.type, constants([left, right], start));
     },
 
     ConstantExpression_compare(predicate: IntegerPredicate, left: Value, right: Value, start: number): Constant {
@@ -143,13 +149,13 @@ function expressionActions(reader: Reader) {
       if (left.type !== right.type || (kind !== "integer" && kind !== "pointer")) {
         reader.fail(`icmp cannot compare ${describeType(left.type)} and ${describeType(right.type)}`, start);
       }
-      return constantExpression("icmp", comparisonType(left.type), constants([left, right], start), predicate);
+      return expression("icmp", comparisonType(left.type), constants([left, right], start), predicate);
     },
 
     ConstantExpression_select(condition: Value, left: Value, right: Value, start: number): Constant {
       if (condition.type !== i1 || left.type !== right.type)
         reader.fail("select needs an i1 and two alike values", start);
-      return constantExpression("select", left.type, constants([condition, left, right], start));
+      return expression("select", left.type, constants([condition, left, right], start));
     },
   };
 }

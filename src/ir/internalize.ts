@@ -1,0 +1,43 @@
+/** `--export`: makes every definition internal unless something that the IR does not show may need its symbol. */
+import type { GlobalValue, Module } from "./module.js";
+import { isDefinition, namesInAssembly, usedGlobals } from "./references.js";
+
+const helperName = /^(__(aeabi|gnu|atomic|sync)_\w+|__[a-z]+[hsdt][ifc]\d?|mem(cpy|move|set)|fmodf?)$/;
+/** The maths functions whose intrinsics have another name. */
+const intrinsicsOf: ReadonlyMap<string, string> = new Map([
+  ["fmin", "minnum"],
+  ["fmax", "maxnum"],
+]);
+
+/** Tells whether generated code may call a symbol although the IR has no call to it. */
+export function runTimeHelpers(module: Module): (name: string) => boolean {
+  const names = [...module.globals.keys()];
+  const intrinsics = new Set(names.filter((name) => /^llvm\..*f\d+\b/.test(name)).map((name) => name.split(".")[1]));
+  const isMaths = (name: string): boolean => intrinsics.has(intrinsicsOf.get(name) ?? name);
+  return (name) => helperName.test(name) || isMaths(name) || (name.endsWith("f") && isMaths(name.slice(0, -1)));
+}
+
+function isInNamedSection(global: GlobalValue): boolean {
+  if (global.section !== null) return true;
+  return global.kind === "variable" && [...global.attributes.keys()].some((name) => name.endsWith("-section"));
+}
+
+export function internalize(module: Module, exports: Iterable<string>): void {
+  const names = new Set([...exports, ...namesInAssembly(module)]);
+  const used = usedGlobals(module);
+  const isHelper = runTimeHelpers(module);
+  const definitions = [...module.globals.values()].filter(
+    (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
+  );
+  const stays = (global: GlobalValue): boolean =>
+    names.has(global.name) || used.has(global) || isInNamedSection(global) || isHelper(global.name);
+  // The linker keeps or drops a comdat whole, so one visible member keeps them all as they are.
+  const visibleComdats = new Set(definitions.filter((each) => !each.isLocal && stays(each)).map((each) => each.comdat));
+  for (const global of definitions) {
+    if (global.comdat !== null && visibleComdats.has(global.comdat)) continue;
+    global.comdat = null;
+    if (global.isLocal || stays(global)) continue;
+    global.linkage = "internal";
+    global.visibility = "default";
+  }
+}
