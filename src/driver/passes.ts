@@ -1,5 +1,7 @@
 /** The passes on ordinary IR, in the order that they run. */
+import { combineBytes } from "../opt/combine-bytes.js";
 import type { FunctionPass, ModulePass } from "../opt/pass.js";
+import { shareCostlyOperations } from "../opt/share-costly-operations.js";
 
 export type IrPass = (ModulePass & { readonly scope: "module" }) | (FunctionPass & { readonly scope: "function" });
 
@@ -10,6 +12,9 @@ export const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "f
 /** A pass may have several rows, under one name. */
 export const irPasses: readonly IrPass[] = [
   // One row for each pass.
+  onFunctions(combineBytes),
+  // Last: it counts uses, which every other pass may change.
+  onModule(shareCostlyOperations),
 ];
 
 /** Parts of the passes above that `--disable` and `--force` can name on their own. */

@@ -8,7 +8,6 @@ import type { Target } from "../target/target.js";
 import { ARGUMENT_REGISTERS, type CallLayout, type CopiedArgument, isKnownConvention, layOutCall } from "./abi.js";
 import { copyBytes } from "./block-memory.js";
 import type { Emitter } from "./emitter.js";
-import { leafCount, MAX_LEAVES } from "./leaves.js";
 import { loadLeaves, loadPiece, loadScalar, Place, placeOf, storeLeaves, storePiece, temporary } from "./memory.js";
 import { appendParts, emitCall, promisedUpper, takeLeaves } from "./parts.js";
 import { fromWord, type Scalar, undefinedWord } from "./scalar.js";
@@ -24,9 +23,6 @@ function checkedLayout(
 ): CallLayout {
   if (!isKnownConvention(prototype.callingConvention)) {
     throw new InputError(`the calling convention '${prototype.callingConvention}' is not supported`, origin);
-  }
-  if (leafCount(prototype.type.result) > MAX_LEAVES || types.some((type) => leafCount(type) > MAX_LEAVES)) {
-    throw new InputError(`passing a value of more than ${MAX_LEAVES} elements is not supported`, origin);
   }
   return layOutCall(prototype, types, target);
 }

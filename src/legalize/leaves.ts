@@ -1,9 +1,6 @@
 /** An aggregate or vector is held as its scalars, the leaves, in order. */
 import type { Type } from "../ir/types.js";
 
-/** Each leaf costs instructions wherever the value is moved, so a larger value is refused. */
-export const MAX_LEAVES = 1 << 16;
-
 export interface Leaf {
   readonly type: Type;
   /** Its alignment as an argument: a vector's first lane has the vector's, and its other lanes have none. */

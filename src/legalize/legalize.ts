@@ -155,7 +155,6 @@ function translateBlock(translation: Translation, block: Block, open: OpenPhis):
   let at = block.first;
   for (; at !== null && at.op === "phi"; at = at.next) {
     emitter.origin = at.origin;
-    values.checkSize(at.type);
     open.push([at, startPhi(translation, at)]);
   }
   for (let position = firstOpen; position < open.length; position++)
@@ -163,7 +162,6 @@ function translateBlock(translation: Translation, block: Block, open: OpenPhis):
   for (; at !== null; at = at.next) {
     if (values.known(at) !== null) continue;
     emitter.origin = at.origin;
-    values.checkSize(at.type);
     record(translation, at, translate(translation, at));
   }
 }

@@ -67,12 +67,8 @@ function multiplyWords(emitter: Emitter, left: readonly Value[], right: readonly
   return total;
 }
 
-/** Long multiplication takes code in proportion to the square of the width. */
-const MAX_PRODUCT_BITS = 4096;
-
 export function multiply(emitter: Emitter, left: Scalar, right: Scalar, flags = 0): Scalar {
   const { type } = left;
-  if (type.bits > MAX_PRODUCT_BITS) emitter.refuse(`multiplication of more than ${MAX_PRODUCT_BITS} bits`);
   const exponent = type.bits > 32 ? exactLog2(constantOf(right)) : -1;
   if (exponent >= 0) return shift(emitter, "shl", left, exponent);
   const [first, second, upper] = arithmeticOperands(emitter, left, right, flags);

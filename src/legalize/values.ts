@@ -11,7 +11,7 @@ import type { GlobalValue, IrFunction } from "../ir/module.js";
 import { i8, i32, pointerType, type Type } from "../ir/types.js";
 import { fail, present } from "../support/errors.js";
 import type { Emitter } from "./emitter.js";
-import { isScalarType, leafCount, leavesOf, MAX_LEAVES } from "./leaves.js";
+import { isScalarType, leavesOf } from "./leaves.js";
 import { compute } from "./operations.js";
 import { pack, unpack } from "./packing.js";
 import { callRuntime } from "./runtime.js";
@@ -69,12 +69,6 @@ export class Values {
     return translated instanceof Scalar ? [translated] : typeof translated === "function" ? translated() : translated;
   }
 
-  checkSize(type: Type): void {
-    if (!isScalarType(type) && leafCount(type) > MAX_LEAVES) {
-      this.emitter.refuse(`a value of more than ${MAX_LEAVES} elements`);
-    }
-  }
-
   /** An operation or constant expression that involves vectors or aggregates. */
   computeLeaves(source: Instruction | ExpressionConstant): readonly Scalar[] {
     const { emitter } = this;
@@ -127,7 +121,6 @@ export class Values {
   }
 
   private constantLeaves(constant: Constant): readonly Scalar[] {
-    this.checkSize(constant.type);
     switch (constant.kind) {
       case "aggregate":
         return constant.elements.flatMap((element) => this.leaves(element));
