@@ -1,9 +1,19 @@
 /** Estimates of the bytes that legal IR will take, assuming low registers and branches within reach. */
+import type { Opcode } from "../ir/instruction.js";
+import { isModifiedImmediate } from "../isa/immediates.js";
+import { isLowMask, isPowerOfTwo, isRun } from "../support/bits.js";
 import { Feature, has, type Target } from "../target/target.js";
+
+/** A 16-bit load and its word in the pool. */
+export const LITERAL_BYTES = 6;
 
 /** Whether it is a byte shifted left, which Thumb-2 takes as an immediate and Thumb-1 builds in two steps. */
 function isShiftedByte(word: number): boolean {
   return word === 0 || (word >>> 0) / ((word & -word) >>> 0) < 256;
+}
+
+function fitsWide(target: Target, word: number): boolean {
+  return has(target, Feature.thumb2) && isModifiedImmediate(word);
 }
 
 /** To put a constant in a register, its literal included. */
@@ -11,13 +21,13 @@ export function constantBytes(target: Target, word: number): number {
   if (word >>> 0 < 256) return 2;
   if (isShiftedByte(word) || ~word >>> 0 < 256) return 4;
   if (!has(target, Feature.baseline)) return word >>> 0 <= 510 ? 4 : 6;
-  return word >>> 0 < 0x10000 || (has(target, Feature.thumb2) && isShiftedByte(~word)) ? 4 : 6;
+  return word >>> 0 < 0x10000 || fitsWide(target, word) || fitsWide(target, ~word) ? 4 : 6;
 }
 
 /** To compare a register with a constant. */
 export function compareBytes(target: Target, word: number): number {
   if ((word | 0) >= -7 && (word | 0) < 256) return 2;
-  if (has(target, Feature.thumb2) && (isShiftedByte(word) || isShiftedByte(-word))) return 4;
+  if (fitsWide(target, word) || fitsWide(target, -word)) return 4;
   return 2 + Math.min(constantBytes(target, word), constantBytes(target, -word));
 }
 
@@ -28,4 +38,21 @@ export function addBytes(target: Target, word: number, keepsSource = false): num
   if (size < (keepsSource ? 8 : 256)) return 2;
   if (has(target, Feature.thumb2) ? size < 4096 || isShiftedByte(size) : size <= (keepsSource ? 262 : 510)) return 4;
   return 2 + constantBytes(target, size);
+}
+
+/** Of `x op word`, for add, and, or and xor. */
+export function operationBytes(target: Target, op: Opcode, word: number): number {
+  if (op === "add") return addBytes(target, word);
+  if (word === (op === "and" ? -1 : 0)) return 0;
+  if (op === "and" ? word === 0xff || word === 0xffff : op === "xor" && word === -1) return 2;
+  const isThumb2 = has(target, Feature.thumb2);
+  if (op === "and" && (isLowMask(word) || isLowMask(~word) || (isThumb2 && isRun(~word)))) return 4;
+  const inverse = op === "and" || (op === "or" && isThumb2) ? ~word : word;
+  if (fitsWide(target, word) || fitsWide(target, inverse)) return 4;
+  return 2 + Math.min(constantBytes(target, word), constantBytes(target, inverse));
+}
+
+/** To test `x & mask` for zero, when the result itself is not wanted. */
+export function testBytes(target: Target, mask: number): number {
+  return isPowerOfTwo(mask) || isLowMask(mask) || isLowMask(~mask) ? 2 : operationBytes(target, "and", mask);
 }

@@ -3,13 +3,41 @@ import type { IrFunction } from "../ir/module.js";
 import { removeDeadCode } from "../opt/dead-code.js";
 import { isWanted, type PassContext } from "../opt/pass.js";
 import { simplifyCfg } from "../opt/simplify-cfg.js";
+import { numberValues } from "../opt/value-numbering.js";
+import { useBranchFacts } from "./branch-facts.js";
 import { type Choice, type RefinePass, withChoices } from "./choices.js";
+import { dropUndemandedBits } from "./demanded-bits.js";
+import { deriveConstants } from "./derive-constants.js";
+import { moveFloatsAsWords } from "./float-moves.js";
+import { forwardMemory } from "./forward-memory.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
+import { mergeStores } from "./merge-stores.js";
+import { REBASE_PASS, rebaseAddresses } from "./rebase.js";
+import { scheduleBlocks } from "./schedule.js";
+import { shapeForThumb } from "./shape.js";
+import { simplifyWords } from "./simplify.js";
+import { sinkToUses } from "./sink.js";
+
+const simplify: RefinePass = { name: "simplify", effort: "quick", run: simplifyWords };
 
 /** A pass may have several rows, under one name. */
 export const refinePasses: readonly RefinePass[] = [
+  { name: "float-moves", effort: "quick", run: moveFloatsAsWords },
+  simplify,
+  { name: "value-numbering", effort: "quick", run: numberValues },
+  { name: "forward-memory", effort: "quick", run: forwardMemory },
+  { name: "branch-facts", effort: "quick", run: useBranchFacts },
+  { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
+  simplify,
   simplifyCfg,
+  { name: "merge-stores", effort: "quick", run: mergeStores },
+  // From here on the forms are chosen for the selector, and simplifying would undo them.
+  { name: "shape", effort: "quick", run: shapeForThumb },
+  { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
   { name: "dead-code", effort: "quick", run: removeDeadCode },
+  { name: "sink", effort: "quick", run: sinkToUses },
+  { name: "schedule", effort: "quick", run: scheduleBlocks },
+  { name: "derive-constants", effort: "quick", run: deriveConstants },
 ];
 
 /** What `--disable` can name here. */

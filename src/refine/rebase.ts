@@ -1,0 +1,182 @@
+/**
+ * Gives neighbouring accesses one base, placed so that most of them have 16-bit forms: device registers at absolute
+ * addresses, the fields of a global, and the far fields of a large struct. Needs legal IR. The base is frozen, so that
+ * selection does not fold it back.
+ *
+ *     store %a, 0x4001340c                 %base = freeze 0x40013404
+ *     store %b, 0x40013404        =>       store %a, (add %base, 8)
+ *                                          store %b, %base
+ */
+import type { Block } from "../ir/block.js";
+import { Builder } from "../ir/builder.js";
+import { addressConstant, wordConstant } from "../ir/constants.js";
+import { type Instruction, isLocal, replaceAllUses, type Value } from "../ir/instruction.js";
+import { addressOperand, splitAddress } from "../ir/memory.js";
+import type { GlobalValue, IrFunction } from "../ir/module.js";
+import { i32 } from "../ir/types.js";
+import { highMask } from "../support/bits.js";
+import { Dominators } from "../support/graph.js";
+import { Feature, has, type Target } from "../target/target.js";
+import type { RefineContext } from "./choices.js";
+import { type BasePrices, chooseBases, type Site, siteBytes } from "./choose-bases.js";
+import { addBytes, constantBytes, LITERAL_BYTES } from "./costs.js";
+import { isFolded } from "./liveness.js";
+import { T } from "./tune.js";
+
+/** Null is address 0. */
+type Root = Value | null;
+
+function isInFrame(root: Root): boolean {
+  return root?.kind === "instruction" && (root.op === "alloca" || root.op.endsWith("area"));
+}
+
+function isGlobal(root: Root): root is GlobalValue {
+  return root?.kind === "variable" || root?.kind === "alias";
+}
+
+/** An `add` that feeds a phi is a loop's step, which is cheapest in place. */
+function addressAt(instruction: Instruction): Value | null {
+  const { op, operands, users } = instruction;
+  if (op === "load" || op === "store") return addressOperand(instruction);
+  const isOffset = op === "add" && operands[1].kind === "integer" && !isFolded(instruction);
+  return isOffset && !users.some((user) => user.op === "phi") ? instruction : null;
+}
+
+class Rebaser {
+  private readonly sitesOf = new Map<Root, Site[]>();
+  /** By id: a number shared by instructions that no call or join separates. */
+  private readonly stretch: Int32Array;
+  private readonly dominators: Dominators<Block>;
+  private readonly target: Target;
+
+  constructor(
+    subject: IrFunction,
+    private readonly context: RefineContext,
+  ) {
+    this.target = context.target;
+    this.dominators = new Dominators(subject.blocks);
+    this.stretch = new Int32Array(subject.valueCount);
+    let stretchCount = 0;
+    for (const block of this.dominators.order) {
+      const { predecessors } = block;
+      let stretch = predecessors.length === 1 ? this.stretch[predecessors[0].terminator.id] : ++stretchCount;
+      for (let at = block.first; at !== null; at = at.next) {
+        if (at.op === "call") stretch = ++stretchCount;
+        this.stretch[at.id] = stretch;
+        this.addSite(at);
+      }
+    }
+  }
+
+  run(): void {
+    const plans: [Root, Site[]][] = [];
+    for (const [root, sites] of this.sitesOf) {
+      const prices = root === null || isGlobal(root) ? this.priceConstant(root, sites) : this.pricePointer(sites);
+      if (prices === null) continue;
+      chooseBases(this.target, sites, prices);
+      plans.push([root, sites]);
+    }
+    for (const [root, sites] of plans) {
+      const served = new Map<number, Site[]>();
+      for (const site of sites) if (site.baseBytes !== null) append(served, site.baseBytes, site);
+      for (const [baseBytes, group] of served) this.rewrite(root, baseBytes, group);
+    }
+  }
+
+  private addSite(instruction: Instruction): void {
+    const address = addressAt(instruction);
+    if (address === null) return;
+    const { base, offsetBytes } = splitAddress(address);
+    if (base !== null && !isGlobal(base) && (!isLocal(base) || isInFrame(base) || isOffset(base))) return;
+    append(this.sitesOf, base, { instruction, offsetBytes, bytes: 0, baseBytes: null });
+  }
+
+  private areApart(earlier: Site, later: Site): boolean {
+    return this.stretch[earlier.instruction.id] !== this.stretch[later.instruction.id];
+  }
+
+  /** Left alone, each address is a constant of its own. */
+  private priceConstant(root: GlobalValue | null, sites: readonly Site[]): BasePrices | null {
+    if (root?.threadLocal) return null;
+    const { target } = this;
+    const baseBytes = (offset: number): number =>
+      root === null ? constantBytes(target, offset) : LITERAL_BYTES - (offset === 0 ? T("globalZero", 1) : 0);
+    const counts = countOffsets(sites);
+    for (const site of sites) {
+      const share = (baseBytes(site.offsetBytes) - 2) / (counts.get(site.offsetBytes) ?? 1);
+      // The hair makes a base that ties with this still be chosen.
+      site.bytes = siteBytes(target, site.instruction, 0) + 2 + share + 0.01;
+    }
+    return {
+      alternatives: (offset) => (root === null ? [offset & highMask(Math.min(32, Math.clz32(offset) + 8))] : [0]),
+      baseBytes,
+      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? T("constGap", 1) : 0),
+    };
+  }
+
+  /** Left alone, an offset out of reach goes through a register. */
+  private pricePointer(sites: readonly Site[]): BasePrices | null {
+    const { target } = this;
+    if (sites.length < 2 || sites.every((site) => siteBytes(target, site.instruction, site.offsetBytes) <= 2))
+      return null;
+    const counts = countOffsets(sites);
+    for (const site of sites) {
+      site.bytes = siteBytes(target, site.instruction, site.offsetBytes);
+      if (site.bytes !== Infinity) continue;
+      const share = (constantBytes(target, site.offsetBytes) - 2) / (counts.get(site.offsetBytes) ?? 1);
+      site.bytes = siteBytes(target, site.instruction, 0) + 2 + share;
+    }
+    const isThumb2 = has(target, Feature.thumb2);
+    const gapBytes = isThumb2 ? T("gap2", 1.5) : T("gap1", 1.5);
+    return {
+      alternatives: () => [],
+      baseBytes: (offset) => addBytes(target, offset, true) + T("baseCost", 1),
+      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? gapBytes : 0),
+    };
+  }
+
+  /** The last place that comes before all the sites. */
+  private placeFor(sites: readonly Site[]): Instruction {
+    let block = sites[0].instruction.block;
+    for (const { instruction } of sites) block = this.dominators.commonDominator(block, instruction.block);
+    return sites[0].instruction.block === block ? sites[0].instruction : block.terminator;
+  }
+
+  private rewrite(root: Root, baseBytes: number, sites: readonly Site[]): void {
+    if (!this.context.permit(REBASE_PASS, sites[0].instruction.block.parent)) return;
+    const builder = Builder.before(this.placeFor(sites));
+    let address: Value = wordConstant(baseBytes);
+    if (isGlobal(root)) address = addressConstant(root, baseBytes, i32);
+    else if (root !== null) address = builder.binary("add", root, address);
+    const base = builder.emit("freeze", i32, [address]);
+    for (const { instruction, offsetBytes } of sites) {
+      const distance = wordConstant(offsetBytes - baseBytes);
+      const near = distance.word === 0 ? base : Builder.before(instruction).binary("add", base, distance);
+      if (instruction.op === "add") replaceAllUses(instruction, near);
+      else instruction.setOperand(instruction.op === "store" ? 1 : 0, near);
+    }
+  }
+}
+
+function isOffset(value: Value): boolean {
+  return value.kind === "instruction" && value.op === "add" && value.operands[1].kind === "integer";
+}
+
+function append<Key, Item>(table: Map<Key, Item[]>, key: Key, item: Item): void {
+  const items = table.get(key);
+  if (items) items.push(item);
+  else table.set(key, [item]);
+}
+
+function countOffsets(sites: readonly Site[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const { offsetBytes } of sites) counts.set(offsetBytes, (counts.get(offsetBytes) ?? 0) + 1);
+  return counts;
+}
+
+export const REBASE_PASS = "rebase";
+
+export function rebaseAddresses(subject: IrFunction, context: RefineContext): boolean {
+  new Rebaser(subject, context).run();
+  return true;
+}

@@ -1,0 +1,88 @@
+/** Rules for sums, products and quotients. A constant ends up on the right of the last addition. */
+import { addressConstant, wordConstant } from "../../ir/constants.js";
+import type { Instruction, Value } from "../../ir/instruction.js";
+import { i32 } from "../../ir/types.js";
+import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
+import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf, wordOf } from "./rewriter.js";
+
+/** The x of `0 - x`. */
+export function negated(value: Value): Value | null {
+  const difference = match(value, "sub");
+  return difference !== null && wordOf(difference.operands[0]) === 0 ? difference.operands[1] : null;
+}
+
+function addConstant(left: Value, word: number, rewriter: Rewriter): Value | null {
+  const inner = constantOf(left, "add");
+  if (inner !== null) return rewriter.binary("add", sourceOf(left), inner + word);
+  if (!hasOneUse(left)) return null;
+  const difference = match(left, "sub");
+  if (difference?.operands[0].kind === "integer") {
+    return rewriter.binary("sub", difference.operands[0].word + word, difference.operands[1]);
+  }
+  return word === 1 && constantOf(left, "xor") === -1 ? rewriter.binary("sub", 0, sourceOf(left)) : null;
+}
+
+/** `kept + other`, where that cancels or absorbs something in `other`. */
+function absorbTerm(kept: Value, other: Value, rewriter: Rewriter): Value | null {
+  const difference = match(other, "sub");
+  if (difference?.operands[1] === kept) return difference.operands[0];
+  const subtrahend = negated(other);
+  if (subtrahend !== null && hasOneUse(other)) return rewriter.binary("sub", kept, subtrahend);
+  const word = constantOf(other, "add");
+  if (word === null || !hasOneUse(other)) return null;
+  const keptWord = hasOneUse(kept) ? constantOf(kept, "add") : null;
+  if (keptWord !== null) {
+    return rewriter.binary("add", rewriter.binary("add", sourceOf(kept), sourceOf(other)), word + keptWord);
+  }
+  if (kept.kind !== "address") return null;
+  return rewriter.binary("add", sourceOf(other), addressConstant(kept.global, kept.offsetBytes + word, i32));
+}
+
+export function simplifyAdd({ operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
+  if (right.kind === "integer") return addConstant(left, right.word, rewriter);
+  if (left === right) return rewriter.binary("shl", left, 1);
+  return absorbTerm(left, right, rewriter) ?? absorbTerm(right, left, rewriter);
+}
+
+export function simplifySub({ operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
+  if (right.kind === "integer") return rewriter.binary("add", left, -right.word);
+  if (wordOf(left) === -1) return rewriter.binary("xor", right, -1);
+  const subtrahend = negated(right);
+  if (subtrahend !== null) return rewriter.binary("add", left, subtrahend);
+  const leftSum = match(left, "add");
+  if (leftSum?.operands[0] === right) return leftSum.operands[1];
+  if (leftSum?.operands[1] === right) return leftSum.operands[0];
+  const rightSum = match(right, "add");
+  if (rightSum?.operands[0] === left) return rewriter.binary("sub", 0, rightSum.operands[1]);
+  if (leftSum !== null && leftSum.operands[0] === rightSum?.operands[0]) {
+    return rewriter.binary("sub", leftSum.operands[1], rightSum.operands[1]);
+  }
+  const difference = match(right, "sub");
+  if (difference?.operands[0] === left) return difference.operands[1];
+  if (left.kind !== "integer" || !hasOneUse(right)) return null;
+  const word = constantOf(right, "add");
+  if (word !== null) return rewriter.binary("sub", left.word - word, sourceOf(right));
+  if (left.word !== 0) return null;
+  if (difference !== null) return rewriter.binary("sub", difference.operands[1], difference.operands[0]);
+  if (match(right, "zext")) return rewriter.emit("sext", i32, [sourceOf(right)]);
+  return constantOf(right, "lshr") === 31 ? rewriter.binary("ashr", sourceOf(right), 31) : null;
+}
+
+export function simplifyMul({ operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
+  if (right.kind !== "integer") return null;
+  const { word } = right;
+  if (isPowerOfTwo(word)) return rewriter.binary("shl", left, trailingZeros(word));
+  if (word === -1) return rewriter.binary("sub", 0, left);
+  const inner = matchSole(left, "mul");
+  const factor = inner && wordOf(inner.operands[1]);
+  return factor === null ? null : rewriter.binary("mul", sourceOf(left), Math.imul(factor, word));
+}
+
+export function simplifyDivision({ op, operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
+  const { known } = rewriter;
+  if (op === "sdiv") {
+    return known.isNonNegative(left) && known.isNonNegative(right) ? rewriter.binary("udiv", left, right) : null;
+  }
+  const word = wordOf(right) ?? 0;
+  return isPowerOfTwo(word) ? rewriter.binary("lshr", left, wordConstant(trailingZeros(word))) : null;
+}

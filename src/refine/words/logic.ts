@@ -1,0 +1,108 @@
+/** Rules for masks and shifts. Most drop what legalisation added to keep a narrow value extended. */
+import { wordConstant } from "../../ir/constants.js";
+import { isOrdered } from "../../ir/effects.js";
+import { Flag, type Instruction, type Value } from "../../ir/instruction.js";
+import { i32 } from "../../ir/types.js";
+import { highMask, lowMask } from "../../support/bits.js";
+import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
+
+/** Whether `value & other` is `value`. */
+function survives(value: Value, other: Value, { known }: Rewriter): boolean {
+  return (known.zeros(value) | known.ones(other)) === -1;
+}
+
+/** `(x op a) op b`, for an operation that is associative. */
+function joinConstants({ op, operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
+  const inner = constantOf(left, op);
+  if (inner === null || right.kind !== "integer" || !hasOneUse(left)) return null;
+  return rewriter.binary(op, sourceOf(left), rewriter.binary(op, inner, right));
+}
+
+export function simplifyAnd(instruction: Instruction, rewriter: Rewriter): Value | null {
+  const [left, right] = instruction.operands;
+  if (survives(left, right, rewriter)) return left;
+  if (survives(right, left, rewriter)) return right;
+  if (right.kind !== "integer") return null;
+  if (right.word === 1 && matchSole(left, "sext")) return rewriter.emit("zext", i32, [sourceOf(left)]);
+  const amount = constantOf(left, "ashr");
+  if (amount !== null && right.word === lowMask(32 - amount)) return rewriter.binary("lshr", sourceOf(left), amount);
+  return joinConstants(instruction, rewriter);
+}
+
+/** `x << n | x >> (32 - n)`. */
+function findRotation(first: Value, second: Value, rewriter: Rewriter): Value | null {
+  const up = constantOf(first, "shl");
+  const down = constantOf(second, "lshr");
+  if (up === null || down === null || up + down !== 32 || sourceOf(first) !== sourceOf(second)) return null;
+  return hasOneUse(first) && hasOneUse(second) ? rewriter.binary("rotr", sourceOf(first), down) : null;
+}
+
+export function simplifyOr(instruction: Instruction, rewriter: Rewriter): Value | null {
+  const [left, right] = instruction.operands;
+  if (survives(left, right, rewriter)) return right;
+  if (survives(right, left, rewriter)) return left;
+  return (
+    joinConstants(instruction, rewriter) ?? findRotation(left, right, rewriter) ?? findRotation(right, left, rewriter)
+  );
+}
+
+export function simplifyXor(instruction: Instruction, rewriter: Rewriter): Value | null {
+  const [left, right] = instruction.operands;
+  const inner = match(left, "xor");
+  if (inner?.operands[1] === right) return inner.operands[0];
+  if (inner?.operands[0] === right) return inner.operands[1];
+  if (right.kind !== "integer") return null;
+  const extension = right.word === 1 ? matchSole(left, "zext") : right.word === -1 ? matchSole(left, "sext") : null;
+  if (extension !== null && hasOneUse(extension.operands[0])) {
+    return rewriter.emit(extension.op, i32, [rewriter.not(extension.operands[0])]);
+  }
+  return joinConstants(instruction, rewriter);
+}
+
+/** `(x << amount) >> amount` with the sign, where a load can do the extending. */
+function extendInLoad(value: Value, amount: number, rewriter: Rewriter): Value | null {
+  const load = matchSole(value, "load");
+  if (load === null || load.accessType.bits !== 32 - amount || (isOrdered(load) && load.detail !== null)) return null;
+  load.flags |= Flag.signed;
+  rewriter.known.update(load);
+  return load;
+}
+
+function shiftRightAfterLeft(shift: Instruction, up: number, down: number, rewriter: Rewriter): Value | null {
+  const [inner] = shift.operands;
+  const source = sourceOf(inner);
+  const { known } = rewriter;
+  const losesNothing =
+    shift.op === "ashr" ? known.signBits(source) > up : (known.zeros(source) & highMask(up)) === highMask(up);
+  if (losesNothing && (up === down || hasOneUse(inner))) {
+    return up > down ? rewriter.binary("shl", source, up - down) : rewriter.binary(shift.op, source, down - up);
+  }
+  if (up !== down || !hasOneUse(inner)) return null;
+  return shift.op === "lshr" ? rewriter.binary("and", source, lowMask(32 - up)) : extendInLoad(source, up, rewriter);
+}
+
+function shiftLeftAfterRight(inner: Value, down: number, up: number, rewriter: Rewriter): Value | null {
+  const source = sourceOf(inner);
+  const isExact = (rewriter.known.zeros(source) & lowMask(down)) === lowMask(down);
+  if (!isExact || (up !== down && !hasOneUse(inner))) return null;
+  const { op } = inner as Instruction;
+  return up >= down ? rewriter.binary("shl", source, up - down) : rewriter.binary(op, source, down - up);
+}
+
+export function simplifyShift(shift: Instruction, rewriter: Rewriter): Value | null {
+  const { op, operands } = shift;
+  const [value, by] = operands;
+  if (op === "ashr" && rewriter.known.signBits(value) === 32) return value;
+  if (op === "ashr" && rewriter.known.isNonNegative(value)) return rewriter.binary("lshr", value, by);
+  if (by.kind !== "integer") return null;
+  const amount = by.word;
+  if (amount >>> 0 >= 32) return op === "ashr" ? rewriter.binary(op, value, 31) : wordConstant(0);
+  if (value.kind !== "instruction") return null;
+  const inner = value.operands.length === 2 && value.operands[1].kind === "integer" ? value.operands[1].word : -1;
+  if (inner >>> 0 >= 32) return null;
+  if (value.op === op) return hasOneUse(value) ? rewriter.binary(op, sourceOf(value), inner + amount) : null;
+  if (value.op === "shl") return shiftRightAfterLeft(shift, inner, amount, rewriter);
+  if (op === "lshr" && amount === 31 && value.op === "ashr") return rewriter.binary(op, sourceOf(value), 31);
+  const isRightShift = value.op === "lshr" || value.op === "ashr";
+  return op === "shl" && isRightShift ? shiftLeftAfterRight(value, inner, amount, rewriter) : null;
+}
