@@ -11,6 +11,8 @@ import {
   type Rules,
 } from "./patterns.js";
 
+const MAX_INLINED_SIZE = 10;
+
 interface Opening {
   /** The characters that a match which consumes something can start with. */
   readonly set: CharacterSet;
@@ -32,6 +34,7 @@ const consumesNothing = ({ kind }: Pattern): boolean => kind === "skip" || kind 
 
 export class Analysis {
   private readonly openings = new Map<string, Opening | null>();
+  private readonly calls = new Map<string, ReadonlySet<string>>();
 
   constructor(readonly rules: Rules) {}
 
@@ -110,17 +113,46 @@ export class Analysis {
     return false;
   }
 
+  /** Whether a blank is always a whole `space`. */
+  isBlankASpace(): boolean {
+    const blank = characterRange(32);
+    const { body } = this.rules.get("space");
+    const first = (body.kind === "choice" ? body.parts : [body]).find((part) => this.guard(part, false) & blank);
+    return first !== undefined && this.singleCharacter(first) !== null;
+  }
+
+  /** Whether a lexical rule is about as short as a call to it. */
+  isSmallToken(name: string): boolean {
+    const size = (pattern: Pattern): number => {
+      if (this.singleCharacter(pattern) !== null) return 1;
+      if (pattern.kind === "call") return size(this.rules.get(pattern.rule).body);
+      return children(pattern).reduce((sum, child) => sum + size(child), 1);
+    };
+    return !isSyntactic(name) && !this.reachesRecursion(name) && size({ kind: "call", rule: name }) <= MAX_INLINED_SIZE;
+  }
+
+  private reachesRecursion(name: string): boolean {
+    return [name, ...this.calledRules(name)].some((rule) => this.isRecursive(rule));
+  }
+
   isRecursive(name: string): boolean {
-    const seen = new Set<string>();
+    return this.calledRules(name).has(name);
+  }
+
+  /** Directly or not. */
+  private calledRules(name: string): ReadonlySet<string> {
+    const known = this.calls.get(name);
+    if (known) return known;
+    const called = new Set<string>();
     const pending = [this.rules.get(name).body];
     for (const pattern of pending) {
       pending.push(...children(pattern));
-      if (pattern.kind !== "call" || seen.has(pattern.rule)) continue;
-      if (pattern.rule === name) return true;
-      seen.add(pattern.rule);
+      if (pattern.kind !== "call" || called.has(pattern.rule)) continue;
+      called.add(pattern.rule);
       pending.push(this.rules.get(pattern.rule).body);
     }
-    return false;
+    this.calls.set(name, called);
+    return called;
   }
 
   private onlyPart(pattern: Pattern): Pattern {

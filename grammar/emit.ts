@@ -3,7 +3,7 @@
  * function also leaves its value in `value`. Failure inside a function is a `break` out of a labelled block.
  */
 import type { Analysis } from "./analysis.js";
-import { type CharacterSet, END_OF_TEXT, everything, isSyntactic, type Pattern } from "./patterns.js";
+import { type CharacterSet, characterRange, END_OF_TEXT, everything, isSyntactic, type Pattern } from "./patterns.js";
 import type { Values } from "./values.js";
 
 const allCodes = Array.from({ length: END_OF_TEXT + 1 }, (_, code) => code);
@@ -12,15 +12,16 @@ const codesOf = (set: CharacterSet): number[] => allCodes.filter((code) => conta
 
 export class Emitter {
   readonly lines: string[] = [];
-  /** Sets that are tested through a table, by the table's number. */
-  readonly tables: number[][] = [];
+  /** As `characterTable` takes them. */
+  readonly tables: string[] = [];
   readonly actionRules: string[] = [];
-  private readonly tableNumbers = new Map<CharacterSet, number>();
   private readonly functions = new Map<string, { rule: string; wanted: boolean }>();
   private locals: string[] = [];
   private labelCount = 0;
   /** Whether the code written so far has just skipped spaces. */
   private skipped = false;
+  /** What the code written so far has shown the next character to be among. */
+  private known = everything;
 
   constructor(
     private readonly analysis: Analysis,
@@ -38,13 +39,14 @@ export class Emitter {
     for (const [name, { rule, wanted }] of this.functions) {
       const header = this.lines.push("") - 1;
       this.locals = [];
+      this.moved();
       this.skipped = isSyntactic(rule);
       if (this.analysis.isRecursive(rule)) this.write("if (++depth > MAX_DEPTH) throw new NestingError(at);");
       const { body } = this.analysis.rules.get(rule);
       if (wanted) this.write(`value = ${this.ruleValue(rule)};`);
       else this.match(body, "return -1;", false);
       this.write("return at;\n}");
-      this.lines[header] = `function ${name}(at, depth) {\nvar ${["start = at", ...this.locals].join(", ")};`;
+      this.lines[header] = `function ${name}(at, depth) {\nvar ${["codes = input", "start = at", ...this.locals].join(", ")};`;
     }
   }
 
@@ -73,16 +75,32 @@ export class Emitter {
     return `L${this.labelCount++}`;
   }
 
+  /** An expression for the entry of a table that the next character selects. */
+  private lookUp(entries: readonly number[]): string {
+    const table = String.fromCharCode(...entries.map((entry) => entry + 48));
+    if (!this.tables.includes(table)) this.tables.push(table);
+    return `table${this.tables.indexOf(table)}[codes[at]]`;
+  }
+
   private test(set: CharacterSet): string {
     const codes = codesOf(set);
+    if ((this.known & ~set) === 0n) return "true";
     if (codes.length === 1) return `(codes[at] === ${codes[0]})`;
-    if (!this.tableNumbers.has(set)) this.tableNumbers.set(set, this.tables.push(codes) - 1);
-    return `(set${this.tableNumbers.get(set)}[codes[at]] === 1)`;
+    return `(${this.lookUp(allCodes.map((code) => Number(contains(set, code))))} === 1)`;
+  }
+
+  /** Forgets what was known about the position. */
+  private moved(): void {
+    this.skipped = false;
+    this.known = everything;
   }
 
   private skip(): void {
     if (this.skipped) return;
+    this.moved();
     const opens = this.analysis.guard({ kind: "call", rule: "space" }, false);
+    // Most gaps are one blank, which is not worth a call.
+    if (this.analysis.isBlankASpace()) this.write("if (codes[at] === 32) at++;");
     this.write(`if ${this.test(opens)} at = ${this.functionFor("spaces", false)}(at, depth);`);
     this.skipped = true;
   }
@@ -96,7 +114,7 @@ export class Emitter {
       case "characters":
         return this.consume(this.test(pattern.set), 1, fail);
       case "literal":
-        return this.consume(literalTest(pattern.text, pattern.ignoreCase), pattern.text.length, fail);
+        return this.consume(this.literalTest(pattern), pattern.text.length, fail);
       case "unicode":
         return this.consume(`(at < text.length && ${pattern.category}.test(text[at]))`, 1, fail);
       case "end":
@@ -122,17 +140,24 @@ export class Emitter {
       case "token":
         return wanted ? [this.matchToken(pattern.body, fail)] : this.match(pattern.body, fail, false);
       case "call":
+        if (!wanted && this.analysis.isSmallToken(pattern.rule)) {
+          return this.match(this.analysis.rules.get(pattern.rule).body, fail, false);
+        }
         if (isSyntactic(pattern.rule)) this.skip();
         this.write(`if ((at = ${this.functionFor(pattern.rule, wanted)}(at, depth)) < 0) ${fail}`);
-        this.skipped = false;
+        this.moved();
         return wanted ? [this.local("value")] : [];
     }
   }
 
+  private require(condition: string, fail: string): void {
+    if (condition !== "true") this.write(`if (!${condition}) ${fail}`);
+  }
+
   private consume(condition: string, length: number, fail: string): string[] {
-    this.write(`if (!${condition}) ${fail}`);
+    this.require(condition, fail);
     if (length > 0) this.write(`at += ${length};`);
-    this.skipped = false;
+    this.moved();
     return [];
   }
 
@@ -150,15 +175,19 @@ export class Emitter {
   }
 
   /** Writes a block that runs what `onMatch` writes, or else falls through with `at` undefined. */
-  private attempt(pattern: Pattern, guarded: boolean, onMatch: (fail: string) => string): void {
+  private attempt(pattern: Pattern, onMatch: (fail: string) => string): void {
     const label = this.label();
     const wasSkipped = this.skipped;
     this.write(`${label}: {`);
     if (this.analysis.startsBySkipping(pattern)) this.skip();
     const guard = this.analysis.guard(pattern, this.skipped);
     const testsItself = this.analysis.literal(pattern) !== null || this.analysis.singleCharacter(pattern) !== null;
-    if (!guarded && !testsItself && guard !== everything) this.write(`if (!${this.test(guard)}) break ${label};`);
+    if (!testsItself) {
+ this.require(this.test(guard), `break ${label};`);
+ this.known &= guard;
+}
     this.write(`${onMatch(`break ${label};`)}\n}`);
+    this.moved();
     this.skipped = wasSkipped;
   }
 
@@ -173,25 +202,24 @@ export class Emitter {
   private matchChoice(pattern: Pattern & { parts: Pattern[] }, fail: string, wanted: boolean): string[] {
     if (this.analysis.startsBySkipping(pattern)) this.skip();
     const guards = pattern.parts.map((part) => this.analysis.guard(part, this.skipped));
-    const groups = new Map<string, number[]>();
-    for (const code of allCodes) {
-      const key = guards.map((guard) => Number(contains(guard, code))).join("");
-      groups.set(key, [...(groups.get(key) ?? []), code]);
-    }
+    const keys = allCodes.map((code) => guards.map((guard) => Number(contains(guard, code))).join(""));
+    const groups = [...new Set(keys)].filter((key) => key.includes("1"));
     const result = wanted ? this.local() : null;
     const start = this.local("at");
     const done = this.label();
-    this.write(`${done}: switch (codes[at]) {`);
-    for (const [rank, [key, codes]] of [...groups].sort((a, b) => b[1].length - a[1].length).entries()) {
-      this.write(rank === 0 ? "default:" : codes.map((code) => `case ${code}:`).join(" "));
-      for (const part of pattern.parts.filter((_, index) => key[index] === "1")) {
-        this.attempt(part, true, (next) => `${this.matchInto(result, part, next)} break ${done};`);
+    this.write(`${done}: switch (${this.lookUp(keys.map((key) => groups.indexOf(key) + 1))}) {`);
+    for (const [index, key] of groups.entries()) {
+      this.write(`case ${index + 1}:`);
+      for (const part of pattern.parts.filter((_, position) => key[position] === "1")) {
+        this.known = allCodes.reduce((set, code) => (keys[code] === key ? set | characterRange(code) : set), 0n);
+        this.attempt(part, (next) => `${this.matchInto(result, part, next)} break ${done};`);
         this.write(`at = ${start};`);
       }
       this.write(fail);
     }
+    this.write(`default: ${fail}`);
     this.write("}");
-    this.skipped = false;
+    this.moved();
     return result === null ? [] : [result];
   }
 
@@ -199,20 +227,20 @@ export class Emitter {
     const isFlag = wanted && this.values.of(body).length === 0;
     const result = wanted ? this.local(isFlag ? "false" : "null") : null;
     const resume = this.local("at");
-    this.attempt(body, false, (fail) => {
+    this.attempt(body, (fail) => {
       const store = this.matchInto(isFlag ? null : result, body, fail);
       return `${isFlag ? `${result} = true;` : store} ${resume} = at;`;
     });
     this.write(`at = ${resume};`);
-    this.skipped = false;
+    this.moved();
     return result === null ? [] : [result];
   }
 
   private matchMany(body: Pattern, separator: Pattern | null, least: number, fail: string, wanted: boolean): string[] {
     const set = wanted || separator ? null : this.analysis.singleCharacter(body);
-    this.skipped = false;
+    if (set !== null && least > 0) this.consume(this.test(set), 1, fail);
+    this.moved();
     if (set !== null) {
-      if (least > 0) this.consume(this.test(set), 1, fail);
       this.write(`while ${this.test(set)} at++;`);
       return [];
     }
@@ -225,9 +253,9 @@ export class Emitter {
       this.write(`if (${count} > 0) {`);
       this.match(separator, `break ${loop};`, false);
       this.write("}");
-      this.skipped = false;
+      this.moved();
     }
-    this.attempt(body, false, (next) => {
+    this.attempt(body, (next) => {
       const keep = wanted ? `if (${count} === 0) ${items} = [${item}]; else ${items}.push(${item});` : "";
       return `${this.matchInto(item, body, next)} ${keep} ${count}++; ${resume} = at; continue ${loop};`;
     });
@@ -244,17 +272,18 @@ export class Emitter {
     }
     const start = this.local("at");
     const found = this.local("false");
-    this.attempt(body, false, (next) => `${this.matchInto(null, body, next)} ${found} = true;`);
+    this.attempt(body, (next) => `${this.matchInto(null, body, next)} ${found} = true;`);
     this.write(`at = ${start};\nif (${found} !== ${expected}) ${fail}`);
     return [];
   }
-}
 
-function literalTest(text: string, ignoreCase: boolean): string {
-  const tests = [...text].map((character, offset) => {
-    const code = offset === 0 ? "codes[at]" : `codes[at + ${offset}]`;
-    if (ignoreCase && /[a-z]/i.test(character)) return `(${code} | 32) === ${character.charCodeAt(0) | 32}`;
-    return `${code} === ${character.charCodeAt(0)}`;
-  });
-  return `(${tests.join(" && ") || "true"})`;
+  private literalTest(literal: Pattern & { kind: "literal" }): string {
+    const tests = [...literal.text].map((character, offset) => {
+      if (offset === 0) return this.test(this.analysis.guard(literal, true));
+      const code = character.charCodeAt(0);
+      if (literal.ignoreCase && /[a-z]/i.test(character)) return `(codes[at + ${offset}] | 32) === ${code | 32}`;
+      return `codes[at + ${offset}] === ${code}`;
+    });
+    return `(${tests.filter((test) => test !== "true").join(" && ") || "true"})`;
+  }
 }

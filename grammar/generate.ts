@@ -65,21 +65,21 @@ export class ${name}Parser<A extends ${name}Actions<A>> extends GeneratedParser<
   protected readonly grammarText: string = grammarText;
 
   protected run(rule: keyof ${name}Results<A>, start: number): number {
-    const outerText = text, outerCodes = codes, outerActions = actions;
-    text = this.text, codes = this.codes, actions = this.actions;
+    const outerText = text, outerInput = input, outerActions = actions;
+    text = this.text, input = this.codes, actions = this.actions;
     try {
       const end = entries[rule](start);
       this.value = value;
       return end;
     } finally {
-      text = outerText, codes = outerCodes, actions = outerActions, value = null;
+      text = outerText, input = outerInput, actions = outerActions, value = null;
     }
   }
 }
 
-var text = "", codes = new Uint8Array(1), actions = null, value = null;
-const none = [];
-${emitter.tables.map((codes, number) => `const set${number} = characterTable([${codes}]);`).join("\n")}
+var text = "", input = new Uint8Array(1), actions = null, value = null;
+var none = [];
+${emitter.tables.map((table, number) => `var table${number} = characterTable(${JSON.stringify(table)});`).join("\n")}
 const entries = {\n${entries.join("\n")}\n};
 
 ${emitter.lines.join("\n")}

@@ -1,5 +1,5 @@
 import type { Instruction } from "./instruction.js";
-import { isTerminator } from "./instruction.js";
+import { isTerminator, shortList } from "./instruction.js";
 import type { IrFunction } from "./module.js";
 
 const noBlocks: readonly Block[] = [];
@@ -9,7 +9,7 @@ export class Block {
   first: Instruction | null = null;
   last: Instruction | null = null;
   /** Distinct, and kept right as terminators are placed, retargeted and removed. Phis are the caller's job. */
-  readonly predecessors: Block[] = [];
+  readonly predecessors: Block[] = shortList();
   /** Named by a `blockaddress`, so it must keep its identity. */
   addressTaken = false;
 

@@ -91,10 +91,16 @@ export interface Origin {
 
 export const unknownOrigin: Origin = { file: "", line: 0, column: 0, debugNode: -1 };
 
+/** An empty array with room for four. The first push to `[]` makes room for seventeen, which a large module feels. */
+export function shortList<T>(): T[] {
+  // biome-ignore lint/style/useArrayLiterals: see above
+  return new Array<T>();
+}
+
 export class Argument {
   readonly kind = "argument";
   /** One entry per use. */
-  readonly users: Instruction[] = [];
+  readonly users = shortList<Instruction>();
   name = "";
 
   constructor(
@@ -145,7 +151,7 @@ const noTargets: readonly Block[] = [];
 export class Instruction {
   readonly kind = "instruction";
   /** One entry per use. */
-  readonly users: Instruction[] = [];
+  readonly users = shortList<Instruction>();
   /** Owned by this instruction; change it through the methods, which keep `users` right. */
   operands: readonly Value[];
   /** Never changed in place; a placed terminator's changes through `Block.setTargets`. */

@@ -23,9 +23,10 @@ export class NestingError extends Error {
   }
 }
 
-export function characterTable(codes: readonly number[]): Uint8Array {
-  const table = new Uint8Array(END_OF_TEXT + 1);
-  for (const code of codes) table[code] = 1;
+/** A small number for each character code, written as a character counted from "0". */
+export function characterTable(entries: string): Uint8Array {
+  const table = new Uint8Array(entries.length);
+  for (let code = 0; code < entries.length; code++) table[code] = entries.charCodeAt(code) - 48;
   return table;
 }
 
