@@ -12,6 +12,7 @@ import {
 } from "./patterns.js";
 
 const MAX_INLINED_SIZE = 10;
+const MIN_LISTED_WORDS = 4;
 
 interface Opening {
   /** The characters that a match which consumes something can start with. */
@@ -111,6 +112,25 @@ export class Analysis {
       if (!("body" in part) || !this.startsBySkipping(part.body)) return false;
     }
     return false;
+  }
+
+  /** The words, if there are many and each alternative matches one whole run of the same characters. */
+  wholeWords(parts: readonly Pattern[], skipped: boolean): { words: string[]; characters: CharacterSet } | null {
+    const words: string[] = [];
+    const sets = new Set<CharacterSet>();
+    for (const part of parts) {
+      const token =
+        skipped && part.kind === "sequence" && part.parts.length === 2 && part.parts[0].kind === "skip"
+          ? part.parts[1]
+          : part;
+      const [word, stop, extra] = token.kind === "token" && token.body.kind === "sequence" ? token.body.parts : [];
+      if (word?.kind !== "literal" || word.ignoreCase || stop?.kind !== "not" || extra) return null;
+      const set = this.singleCharacter(stop.body) ?? 0n;
+      if (word.text === "" || [...word.text].some((letter) => !(firstCharacter(letter, false) & set))) return null;
+      words.push(word.text);
+      sets.add(set);
+    }
+    return words.length >= MIN_LISTED_WORDS && sets.size === 1 ? { words, characters: [...sets][0] } : null;
   }
 
   /** Whether a blank is always a whole `space`. */

@@ -9,11 +9,14 @@ import type { Values } from "./values.js";
 const allCodes = Array.from({ length: END_OF_TEXT + 1 }, (_, code) => code);
 const contains = (set: CharacterSet, code: number): boolean => ((set >> BigInt(code)) & 1n) === 1n;
 const codesOf = (set: CharacterSet): number[] => allCodes.filter((code) => contains(set, code));
+const membership = (set: CharacterSet): number[] => allCodes.map((code) => Number(contains(set, code)));
+/** Longer literals are compared by a call. */
+const MAX_SPELLED_CHARACTERS = 4;
 
 export class Emitter {
   readonly lines: string[] = [];
-  /** As `characterTable` takes them. */
-  readonly tables: string[] = [];
+  /** The values of `constant0` and so on. */
+  readonly constants: string[] = [];
   readonly actionRules: string[] = [];
   private readonly functions = new Map<string, { rule: string; wanted: boolean }>();
   private locals: string[] = [];
@@ -46,7 +49,8 @@ export class Emitter {
       if (wanted) this.write(`value = ${this.ruleValue(rule)};`);
       else this.match(body, "return -1;", false);
       this.write("return at;\n}");
-      this.lines[header] = `function ${name}(at, depth) {\nvar ${["codes = input", "start = at", ...this.locals].join(", ")};`;
+      this.lines[header] =
+        `function ${name}(at, depth) {\nvar ${["codes = input", "start = at", ...this.locals].join(", ")};`;
     }
   }
 
@@ -75,18 +79,23 @@ export class Emitter {
     return `L${this.labelCount++}`;
   }
 
-  /** An expression for the entry of a table that the next character selects. */
-  private lookUp(entries: readonly number[]): string {
-    const table = String.fromCharCode(...entries.map((entry) => entry + 48));
-    if (!this.tables.includes(table)) this.tables.push(table);
-    return `table${this.tables.indexOf(table)}[codes[at]]`;
+  private constant(expression: string): string {
+    if (!this.constants.includes(expression)) this.constants.push(expression);
+    return `constant${this.constants.indexOf(expression)}`;
+  }
+
+  /** A table with an entry for each character. */
+  private table(entries: readonly number[]): string {
+    return this.constant(
+      `characterTable(${JSON.stringify(String.fromCharCode(...entries.map((entry) => entry + 48)))})`,
+    );
   }
 
   private test(set: CharacterSet): string {
     const codes = codesOf(set);
     if ((this.known & ~set) === 0n) return "true";
     if (codes.length === 1) return `(codes[at] === ${codes[0]})`;
-    return `(${this.lookUp(allCodes.map((code) => Number(contains(set, code))))} === 1)`;
+    return `(${this.table(membership(set))}[codes[at]] === 1)`;
   }
 
   /** Forgets what was known about the position. */
@@ -183,9 +192,9 @@ export class Emitter {
     const guard = this.analysis.guard(pattern, this.skipped);
     const testsItself = this.analysis.literal(pattern) !== null || this.analysis.singleCharacter(pattern) !== null;
     if (!testsItself) {
- this.require(this.test(guard), `break ${label};`);
- this.known &= guard;
-}
+      this.require(this.test(guard), `break ${label};`);
+      this.known &= guard;
+    }
     this.write(`${onMatch(`break ${label};`)}\n}`);
     this.moved();
     this.skipped = wasSkipped;
@@ -201,13 +210,15 @@ export class Emitter {
   /** Switches on the next character, and tries in order only the alternatives that can start with it. */
   private matchChoice(pattern: Pattern & { parts: Pattern[] }, fail: string, wanted: boolean): string[] {
     if (this.analysis.startsBySkipping(pattern)) this.skip();
+    const keywords = this.analysis.wholeWords(pattern.parts, this.skipped);
+    if (keywords !== null) return this.matchWord(keywords.words, keywords.characters, fail, wanted);
     const guards = pattern.parts.map((part) => this.analysis.guard(part, this.skipped));
     const keys = allCodes.map((code) => guards.map((guard) => Number(contains(guard, code))).join(""));
     const groups = [...new Set(keys)].filter((key) => key.includes("1"));
     const result = wanted ? this.local() : null;
     const start = this.local("at");
     const done = this.label();
-    this.write(`${done}: switch (${this.lookUp(keys.map((key) => groups.indexOf(key) + 1))}) {`);
+    this.write(`${done}: switch (${this.table(keys.map((key) => groups.indexOf(key) + 1))}[codes[at]]) {`);
     for (const [index, key] of groups.entries()) {
       this.write(`case ${index + 1}:`);
       for (const part of pattern.parts.filter((_, position) => key[position] === "1")) {
@@ -221,6 +232,15 @@ export class Emitter {
     this.write("}");
     this.moved();
     return result === null ? [] : [result];
+  }
+
+  /** One shared routine for long lists of keywords spares V8 from optimising a long chain of tests for each. */
+  private matchWord(words: readonly string[], characters: CharacterSet, fail: string, wanted: boolean): string[] {
+    const list = this.constant(`new Keywords(${JSON.stringify(words)}, ${this.table(membership(characters))})`);
+    const word = this.local(`${list}.find(codes, at)`);
+    this.write(`if (${word} === "") ${fail}\nat += ${word}.length;`);
+    this.moved();
+    return wanted ? [word] : [];
   }
 
   private matchOptional(body: Pattern, wanted: boolean): string[] {
@@ -284,6 +304,9 @@ export class Emitter {
       if (literal.ignoreCase && /[a-z]/i.test(character)) return `(codes[at + ${offset}] | 32) === ${code | 32}`;
       return `codes[at + ${offset}] === ${code}`;
     });
+    if (!literal.ignoreCase && tests.length > MAX_SPELLED_CHARACTERS) {
+      tests.splice(2, Infinity, `text.startsWith(${JSON.stringify(literal.text)}, at)`);
+    }
     return `(${tests.filter((test) => test !== "true").join(" && ") || "true"})`;
   }
 }

@@ -40,18 +40,41 @@ export type Type = MarkerType | IntegerType | FloatType | PointerType | Sequence
 const MAX_NATURAL_ALIGN_BYTES = 8;
 let typeCount = 0;
 
-function layout(bits: number, sizeBytes: number, alignBytes: number): Layout {
-  return { id: typeCount++, bits, sizeBytes, alignBytes };
+type Shape<T> = Omit<T, keyof Layout>;
+type Size = Omit<Layout, "id">;
+
+/** Every type has every field, in one order, so that V8 sees one shape wherever a type is read. */
+function makeType<T extends Type>(shape: Shape<T>, { bits, sizeBytes, alignBytes }: Size): T {
+  const blank = {
+    kind: "",
+    id: typeCount++,
+    bits,
+    // Arithmetic on doubles gives a boxed number even when it is whole, and that would spread to every field it reaches.
+    sizeBytes: sizeBytes === (sizeBytes | 0) ? sizeBytes | 0 : sizeBytes,
+    alignBytes: alignBytes | 0,
+    name: null,
+    element: null,
+    length: null,
+    fields: null,
+    offsetsBytes: null,
+    packed: null,
+    result: null,
+    parameters: null,
+    variadic: null,
+  };
+  return Object.assign(blank, shape) as unknown as T;
 }
+
+const noSize: Size = { bits: 0, sizeBytes: 0, alignBytes: 1 };
 
 export function alignUp(value: number, alignment: number): number {
   return Math.ceil(value / alignment) * alignment;
 }
 
-function scalarLayout(bits: number): Layout {
+function scalarSize(bits: number): Size {
   const bytes = Math.max(1, Math.ceil(bits / 8));
   const alignBytes = Math.min(MAX_NATURAL_ALIGN_BYTES, 2 ** Math.ceil(Math.log2(bytes)));
-  return layout(bits, alignUp(bytes, alignBytes), alignBytes);
+  return { bits, sizeBytes: alignUp(bytes, alignBytes), alignBytes };
 }
 
 function interned<Key, T>(table: Map<Key, T>, key: Key, make: () => T): T {
@@ -70,25 +93,22 @@ const signatures = new Map<string, FunctionType>();
 const keyOf = (types: readonly Type[]): string => types.map((type) => type.id).join();
 
 export function integerType(bits: number): IntegerType {
-  return interned(integers, bits, () => ({ kind: "integer", ...scalarLayout(bits) }));
+  return interned(integers, bits, () => makeType<IntegerType>({ kind: "integer" }, scalarSize(bits)));
 }
 
 export function arrayType(element: Type, length: number): SequenceType {
-  return interned(sequences, `[${length} ${element.id}`, () => ({
-    kind: "array",
-    ...layout(0, element.sizeBytes * length, element.alignBytes),
-    element,
-    length,
-  }));
+  return interned(sequences, `[${length} ${element.id}`, () =>
+    makeType<SequenceType>(
+      { kind: "array", element, length },
+      { bits: 0, sizeBytes: element.sizeBytes * length, alignBytes: element.alignBytes },
+    ),
+  );
 }
 
 export function vectorType(element: Type, length: number): SequenceType {
-  return interned(sequences, `<${length} ${element.id}`, () => ({
-    kind: "vector",
-    ...scalarLayout(element.bits * length),
-    element,
-    length,
-  }));
+  return interned(sequences, `<${length} ${element.id}`, () =>
+    makeType<SequenceType>({ kind: "vector", element, length }, scalarSize(element.bits * length)),
+  );
 }
 
 export function structType(fields: readonly Type[], packed = false): StructType {
@@ -102,29 +122,25 @@ export function structType(fields: readonly Type[], packed = false): StructType 
       endBytes = offsetBytes + field.sizeBytes;
       return offsetBytes;
     });
-    const size = layout(0, alignUp(endBytes, alignBytes), alignBytes);
-    return { kind: "struct", ...size, fields: [...fields], offsetsBytes, packed };
+    const size = { bits: 0, sizeBytes: alignUp(endBytes, alignBytes), alignBytes };
+    return makeType<StructType>({ kind: "struct", fields: [...fields], offsetsBytes, packed }, size);
   });
 }
 
 export function functionType(result: Type, parameters: readonly Type[], variadic = false): FunctionType {
-  return interned(signatures, `${variadic} ${result.id} ${keyOf(parameters)}`, () => ({
-    kind: "function",
-    ...layout(0, 0, 1),
-    result,
-    parameters: [...parameters],
-    variadic,
-  }));
+  return interned(signatures, `${variadic} ${result.id} ${keyOf(parameters)}`, () =>
+    makeType<FunctionType>({ kind: "function", result, parameters: [...parameters], variadic }, noSize),
+  );
 }
 
-export const voidType: MarkerType = { kind: "void", ...layout(0, 0, 1) };
-export const labelType: MarkerType = { kind: "label", ...layout(0, 0, 1) };
-export const metadataType: MarkerType = { kind: "metadata", ...layout(0, 0, 1) };
-export const tokenType: MarkerType = { kind: "token", ...layout(0, 0, 1) };
-export const pointerType: PointerType = { kind: "pointer", ...scalarLayout(32) };
-export const halfType: FloatType = { kind: "float", ...scalarLayout(16), name: "half" };
-export const floatType: FloatType = { kind: "float", ...scalarLayout(32), name: "float" };
-export const doubleType: FloatType = { kind: "float", ...scalarLayout(64), name: "double" };
+export const voidType = makeType<MarkerType>({ kind: "void" }, noSize);
+export const labelType = makeType<MarkerType>({ kind: "label" }, noSize);
+export const metadataType = makeType<MarkerType>({ kind: "metadata" }, noSize);
+export const tokenType = makeType<MarkerType>({ kind: "token" }, noSize);
+export const pointerType = makeType<PointerType>({ kind: "pointer" }, scalarSize(32));
+export const halfType = makeType<FloatType>({ kind: "float", name: "half" }, scalarSize(16));
+export const floatType = makeType<FloatType>({ kind: "float", name: "float" }, scalarSize(32));
+export const doubleType = makeType<FloatType>({ kind: "float", name: "double" }, scalarSize(64));
 export const i1 = integerType(1);
 export const i8 = integerType(8);
 export const i16 = integerType(16);

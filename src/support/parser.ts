@@ -30,6 +30,33 @@ export function characterTable(entries: string): Uint8Array {
   return table;
 }
 
+/** Finds which of a list of words, if any, a run of word characters spells. */
+export class Keywords {
+  /** By first character, in order of the list. */
+  private readonly words: string[][];
+
+  constructor(
+    words: readonly string[],
+    private readonly isWordCharacter: Uint8Array,
+  ) {
+    const none: string[] = [];
+    this.words = new Array(isWordCharacter.length).fill(none);
+    for (const word of words) this.words[word.charCodeAt(0)] = [...this.words[word.charCodeAt(0)], word];
+  }
+
+  /** "" if there is none. */
+  find(codes: Uint8Array, start: number): string {
+    const candidates = this.words[codes[start]];
+    for (let index = 0; index < candidates.length; index++) {
+      const word = candidates[index];
+      let length = 1;
+      while (length < word.length && codes[start + length] === word.charCodeAt(length)) length++;
+      if (length === word.length && this.isWordCharacter[codes[start + length]] === 0) return word;
+    }
+    return "";
+  }
+}
+
 const grammars = new Map<string, Ohm.Grammar>();
 
 function ohmGrammar(grammarText: string): Ohm.Grammar {

@@ -99,7 +99,7 @@ export class AttributeTable {
 }
 
 export function checkedAlignment(reader: Reader, bytes: number, start: number): number {
-  if (bytes >= 1 && bytes <= MAX_ALIGN_BYTES && (bytes & (bytes - 1)) === 0) return bytes;
+  if (bytes >= 1 && bytes <= MAX_ALIGN_BYTES && (bytes & (bytes - 1)) === 0) return bytes | 0;
   return reader.fail(`an alignment must be a power of two, at most ${MAX_ALIGN_BYTES}`, start);
 }
 

@@ -8,12 +8,15 @@ export type Name = string | number;
 const ZERO = 48;
 const QUOTE = 34;
 const MINUS = 45;
+/** A number of this many digits fits in 31 bits. */
+const SMALL_DIGITS = 9;
 /** A double holds any number of this many digits. */
 const EXACT_DIGITS = 15;
 const MAX_DIGITS = Math.ceil(MAX_INTEGER_BITS * Math.log10(2)) + 1;
 
 /** -1 if there is anything but digits. */
-export function readDigits(codes: Uint8Array, start: number, end: number): number {
+export function readDigits({ codes, text }: Reader, start: number, end: number): number {
+  if (end - start > SMALL_DIGITS) return /^\d+$/.test(text.slice(start, end)) ? Number(text.slice(start, end)) : -1;
   let value = 0;
   for (let at = start; at < end; at++) {
     const digit = codes[at] - ZERO;
@@ -35,15 +38,16 @@ export function stringText(contents: string): string {
   return contents.includes("\\") ? Buffer.from(stringBytes(contents)).toString() : contents;
 }
 
-export function readName({ codes, text }: Reader, start: number, end: number): Name {
+export function readName(reader: Reader, start: number, end: number): Name {
+  const { codes, text } = reader;
   if (codes[start] === QUOTE) return stringText(text.slice(start + 1, end - 1));
-  const number = readDigits(codes, start, end);
+  const number = readDigits(reader, start, end);
   return number >= 0 && end - start <= EXACT_DIGITS ? number : text.slice(start, end);
 }
 
 export function tokenActions(reader: Reader) {
   const afterSigil = (start: number, end: number): Name => readName(reader, start + 1, end);
-  const numberAfterSigil = (start: number, end: number): number => readDigits(reader.codes, start + 1, end);
+  const numberAfterSigil = (start: number, end: number): number => readDigits(reader, start + 1, end);
   const longInteger = (start: number, end: number): bigint => {
     if (end - start > MAX_DIGITS) reader.fail(`this number is beyond the limit of ${MAX_INTEGER_BITS} bits`, start);
     return BigInt(reader.text.slice(start, end));
@@ -54,14 +58,13 @@ export function tokenActions(reader: Reader) {
     groupNumber: numberAfterSigil,
     metadataNumber: numberAfterSigil,
     name: (start: number, end: number): Name => readName(reader, start, end),
-    count: (start: number, end: number): number => readDigits(reader.codes, start, end),
+    count: (start: number, end: number): number => readDigits(reader, start, end),
     /** Escapes are left in. */
     string: (start: number, end: number): string => reader.text.slice(start + 1, end - 1),
 
     integer(start: number, end: number): number | bigint {
-      if (end - start > EXACT_DIGITS) return longInteger(start, end);
-      const { codes } = reader;
-      return codes[start] === MINUS ? 0 - readDigits(codes, start + 1, end) : readDigits(codes, start, end);
+      if (end - start > SMALL_DIGITS) return longInteger(start, end);
+      return reader.codes[start] === MINUS ? 0 - readDigits(reader, start + 1, end) : readDigits(reader, start, end);
     },
 
     /** LLVM takes the highest set bit of an `s0x` number as its sign. */

@@ -130,7 +130,7 @@ export function typeActions(reader: Reader) {
       space === 0 ? null : reader.fail(`addrspace(${space}) is not supported: Cortex-M has one address space`, start),
 
     integerType(start: number, end: number): Type {
-      const bits = readDigits(reader.codes, start + 1, end);
+      const bits = readDigits(reader, start + 1, end);
       if (bits === 32) return i32;
       if (bits < 1 || bits > MAX_INTEGER_BITS) reader.fail(`an integer may have 1 to ${MAX_INTEGER_BITS} bits`, start);
       return integerType(bits);
