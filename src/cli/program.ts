@@ -4,12 +4,14 @@
  */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addInspectCommand } from "./commands/inspect.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
 import { expandResponseFiles, respellMachineOptions } from "./words.js";
 
 /** In the order of the help text. `words` is the whole command line. */
 const commands: readonly ((program: Command, words: readonly string[]) => void)[] = [
   // One line for each command.
+  addInspectCommand,
 ];
 
 async function dispatch(words: readonly string[]): Promise<void> {

@@ -25,6 +25,8 @@ export interface Obstacle {
   readonly allowed: string;
 }
 
+export const noNarrowForm: readonly Obstacle[] = [{ reason: "no narrow form", operand: "", allowed: "" }];
+
 interface Misfit extends Obstacle {
   /** Comes before `allowed` in an error message. */
   readonly message: string;
@@ -94,12 +96,16 @@ function closest(forms: readonly Encoding[], instruction: Instruction): Misfit[]
 }
 
 /** What keeps the instruction out of the closest 16-bit form, the hardest to remove first. Never empty. */
-export function whyWide(instruction: Instruction, target: Target): Obstacle[] {
+export function whyWide(instruction: Instruction, target: Target): readonly Obstacle[] {
   const operation = operandsOf(instruction.operation);
   const general = operandsOf(operation.encodings[0].narrowedBy ?? operation.name);
-  const narrow = general.encodingsOn(target).filter((form) => form.bytes === 2);
-  const [found] = closest(narrow, instruction);
-  if (!found?.length) return [{ reason: found ? "narrow form fits" : "no narrow form", operand: "", allowed: "" }];
+  const forms = general.encodingsOn(target);
+  if (forms[0]?.bytes !== 2) return noNarrowForm;
+  const [found] = closest(
+    forms.filter((form) => form.bytes === 2),
+    instruction,
+  );
+  if (found.length === 0) return [{ reason: "narrow form fits", operand: "", allowed: "" }];
   return found.map(({ reason, operand, allowed }) => ({ reason, operand, allowed }));
 }
 

@@ -77,13 +77,17 @@ function conditionText(condition: number): string {
   return condition === Condition.al ? "" : conditionSuffixes[condition];
 }
 
+export function hasWidthSuffix(form: Encoding): boolean {
+  return form.bytes === 4 && form.operation.encodings[0].bytes === 2 && !form.withoutWidthSuffix;
+}
+
 function mnemonicText(form: Encoding, instruction: Instruction): string {
   const { operation } = form;
   let text = form.mnemonic;
   if (operation.takesFlagSuffix && setsFlagsAs(form, instruction)) text += "s";
   // A breakpoint is unconditional even inside an IT block.
   if (text !== "bkpt") text += conditionText(instruction.condition);
-  if (form.bytes === 4 && operation.encodings[0].bytes === 2 && !form.withoutWidthSuffix) text += ".w";
+  if (hasWidthSuffix(form)) text += ".w";
   return text + operation.dataType;
 }
 

@@ -32,8 +32,8 @@ function write(name, forms, assembler, words) {
   execFileSync(assembler, [...words, `${stem}.s`, "-o", `${stem}.o`], { stdio: "inherit" });
 }
 
-// GNU as refuses APSR_nzcv in mrc2, and the largest options of ldc and stc.
-const isForLlvm = (form) => /^(mrc2\.flags|.*\.unindexed)$/.test(form.operation.name);
+// GNU as refuses APSR_nzcv in mrc2, and scales the offsets of coprocessor 9 as for half-precision floats.
+const isForLlvm = (form) => /^(mrc2\.flags|ldc|stc)/.test(form.operation.name);
 const forms = allEncodings.filter((form) => !form.isAlias);
 write(
   "gnu-as",

@@ -1,0 +1,150 @@
+/** An inspection as text for people. */
+import colours from "picocolors";
+import type { Obstacle } from "../../isa/explain.js";
+import {
+  type BitField,
+  type InspectedObject,
+  type Line,
+  type LineSource,
+  type LineStream,
+  Tally,
+  type Totals,
+} from "./inspection.js";
+import { hex } from "./reading.js";
+
+type Palette = ReturnType<typeof colours.createColors>;
+
+const BYTES_COLUMNS = 9;
+const ENCODING_COLUMNS = 7;
+const TEXT_COLUMNS = 30;
+/** Rows that are joined soon die young, which costs the collector nothing. */
+const ROWS_PER_CHUNK = 256;
+const spaces = Array.from({ length: TEXT_COLUMNS + 1 }, (_, count) => " ".repeat(count));
+
+const kindNames: Readonly<Record<string, string>> = {
+  instruction: "instructions",
+  unknown: "unknown instructions",
+  literal: "literals",
+  table: "jump tables",
+  padding: "padding",
+  data: "data",
+};
+
+function padding(text: string, columns: number): string {
+  return spaces[Math.max(0, columns - text.length)];
+}
+
+/** Names come from the file, and must not drive the terminal. */
+function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (character) => (character === "\t" ? " " : `\\x${hex(character.charCodeAt(0), 2)}`));
+}
+
+function obstacleText({ reason, operand, allowed }: Obstacle): string {
+  if (operand === "") return reason;
+  const isRange = reason === "immediate range" || reason === "distance";
+  return `${reason} (${operand}${isRange && allowed ? `, not ${allowed}` : ""})`;
+}
+
+function commentOf({ whyWide, relocations, note, source }: Line, palette: Palette): string {
+  let comment = note === "" ? "" : `; ${note}`;
+  for (let index = 0; index < relocations.length; index++) {
+    const { type, symbol, isInText } = relocations[index];
+    comment += `; ${palette.cyan(isInText || symbol === "" ? type : `${type} ${symbol}`)}`;
+  }
+  if (whyWide.length > 0) comment += `; ${palette.yellow(`wide: ${whyWide.map(obstacleText).join(", ")}`)}`;
+  if (source?.madeBy) comment += `; ${palette.green(`by ${source.madeBy}`)}`;
+  return comment && ` @${comment.slice(1)}`;
+}
+
+/** The bits, and under each field its name and value. */
+function fieldRows(fields: readonly BitField[]): string[] {
+  const cells = fields.map(({ name, bits }) => [bits, name && `${name}=${Number.parseInt(bits, 2)}`]);
+  const widths = cells.map(([bits, label]) => Math.max(bits.length, label.length));
+  return [0, 1].map((row) => `|${cells.map((cell, index) => cell[row].padEnd(widths[index])).join("|")}|`);
+}
+
+function totalRows({ narrowInstructions, wideInstructions, bytesByKind, wideByReason }: Totals): string[] {
+  const row = (name: string, count: number): string => `${`${count}`.padStart(8)}  ${name}`;
+  return [
+    `Bytes: ${Object.values(bytesByKind).reduce((sum, count) => sum + count, 0)}`,
+    ...Object.entries(bytesByKind).map(([kind, count]) => row(kindNames[kind], count)),
+    `Instructions: ${narrowInstructions} of 16 bits, ${wideInstructions} of 32${wideInstructions > 0 ? ", because of" : ""}`,
+    ...Object.entries(wideByReason).map(([reason, count]) => row(reason, count)),
+  ];
+}
+
+class Listing {
+  private readonly chunks: string[] = [];
+  private rows: string[] = [];
+  private readonly tally = new Tally();
+  private addressColumns = 0;
+  private shownSource: LineSource | null = null;
+
+  constructor(private readonly palette: Palette) {}
+
+  addObject({ name, cpu, sections }: InspectedObject<LineStream>): void {
+    if (name !== "") this.rows.push(this.palette.bold(printable(cpu ? `${name}: ${cpu}` : name)), "");
+    for (const section of sections) {
+      if (name !== "") this.rows.push(`section ${printable(section.name)}`);
+      this.addressColumns = Math.max(4, hex(section.address + section.sizeBytes - 1).length) + 2;
+      section.lines.forEach((line) => {
+        this.addLine(line);
+      });
+      if (name !== "") this.rows.push("");
+    }
+  }
+
+  addTotals(): void {
+    this.rows.push(...totalRows(this.tally.totals()));
+  }
+
+  text(): string {
+    this.flush();
+    return this.chunks.join("");
+  }
+
+  private flush(): void {
+    this.rows.push("");
+    this.chunks.push(this.rows.join("\n"));
+    this.rows = [];
+  }
+
+  private addIndented(text: string): void {
+    this.rows.push(" ".repeat(this.addressColumns + 2) + this.palette.dim(text));
+  }
+
+  private addLabels(labels: readonly string[]): void {
+    if (!labels[0].startsWith(".L")) this.rows.push("");
+    for (const label of labels) this.rows.push(this.palette.bold(`${label}:`));
+  }
+
+  private addSource(source: LineSource): void {
+    if (source.line === 0 || (source.line === this.shownSource?.line && source.file === this.shownSource.file)) return;
+    this.shownSource = source;
+    this.addIndented(printable(`@ ${source.file}:${source.line}: ${source.text.trim()}`));
+  }
+
+  private addLine(line: Line): void {
+    const { labels, source, fields, text } = line;
+    this.tally.add(line);
+    if (labels.length > 0) this.addLabels(labels);
+    if (source) this.addSource(source);
+    const comment = commentOf(line, this.palette);
+    const address = hex(line.address);
+    const bytes = line.bytes.length > BYTES_COLUMNS ? "" : line.bytes;
+    const place = `${padding(address, this.addressColumns)}${address}  ${bytes}${padding(bytes, BYTES_COLUMNS + 2)}`;
+    const form = line.kind === "instruction" ? line.encoding : line.kind;
+    const rest = comment === "" ? text : text + padding(text, TEXT_COLUMNS) + comment;
+    this.rows.push(this.palette.dim(place) + form + padding(form, ENCODING_COLUMNS + 2) + rest);
+    if (fields.length > 0) for (const row of fieldRows(fields)) this.addIndented(row);
+    if (this.rows.length >= ROWS_PER_CHUNK) this.flush();
+  }
+}
+
+/** An instruction given on its own gets no headings or totals. */
+export function formatListing(objects: readonly InspectedObject<LineStream>[], { colour = false } = {}): string {
+  const listing = new Listing(colours.createColors(colour));
+  for (const object of objects) listing.addObject(object);
+  if (objects[0]?.name !== "") listing.addTotals();
+  return listing.text();
+}

@@ -1,0 +1,111 @@
+/** Everything that follows from one bit pattern, worked out once however often the pattern occurs. */
+import { type Decoded, decode } from "../../isa/decode.js";
+import { flagsChangedBy } from "../../isa/effects.js";
+import { chooseEncoding, encodeAs } from "../../isa/encode.js";
+import { type Obstacle, whyWide } from "../../isa/explain.js";
+import { hasWidthSuffix, printAs } from "../../isa/print.js";
+import type { Target } from "../../target/target.js";
+import type { BitField } from "./inspection.js";
+
+export const none: readonly never[] = [];
+
+export function hex(value: number, digits = 1): string {
+  return (value >>> 0).toString(16).padStart(digits, "0");
+}
+
+export function halfwordsText(bits: number): string {
+  return bits > 0xffff ? `${hex(bits >>> 16)} ${hex(bits & 0xffff, 4)}` : hex(bits, 4);
+}
+
+export class Reading {
+  readonly bytes: string;
+  /** What the last operand is if it is measured from the pc. */
+  readonly reaches: "branch-target" | "literal-target" | null;
+  /** The last operand. */
+  readonly distance: number;
+  private plainText = "";
+  private obstacles: readonly Obstacle[] | null = null;
+  private obstaclesWithDeadFlags: readonly Obstacle[] | null = null;
+
+  constructor(
+    readonly bits: number,
+    readonly decoded: Decoded,
+    private readonly target: Target,
+  ) {
+    const { encoding, instruction } = decoded;
+    const kind = encoding.operation.operands.at(-1)?.kind;
+    this.bytes = halfwordsText(bits);
+    this.reaches = kind === "branch-target" || kind === "literal-target" ? kind : null;
+    this.distance = instruction.operands.at(-1) ?? 0;
+  }
+
+  get text(): string {
+    this.plainText ||= this.textWith("");
+    return this.plainText;
+  }
+
+  /** The address or offset that the instruction reaches from its own. */
+  destination(position: number): number {
+    return (this.reaches === "literal-target" ? (position + 4) & ~3 : position + 4) + this.distance;
+  }
+
+  /** Supposing that the flags must be just as this encoding leaves them. */
+  whyWide(): readonly Obstacle[] {
+    this.obstacles ??= whyWide(this.decoded.instruction, this.target);
+    return this.obstacles;
+  }
+
+  /** The flags that the instruction keeps and its closest narrow form would set. */
+  flagsInTheWay(): number {
+    const { instruction, encoding } = this.decoded;
+    if (instruction.flags === "set" || !this.whyWide().some(({ reason }) => reason === "live flags")) return 0;
+    return flagsChangedBy({ ...instruction, operation: encoding.narrowedBy ?? instruction.operation });
+  }
+
+  whyWideWithDeadFlags(): readonly Obstacle[] {
+    this.obstaclesWithDeadFlags ??= whyWide({ ...this.decoded.instruction, flags: "either" }, this.target);
+    return this.obstaclesWithDeadFlags;
+  }
+
+  textWith(symbol: string): string {
+    return printAs(this.decoded.encoding, this.decoded.instruction, symbol);
+  }
+
+  /** False where other bits have the same text, as for `adds r0, r0, #1` or an offset of minus zero. */
+  reassembles(): boolean {
+    const { encoding, instruction } = this.decoded;
+    const asWritten = { ...instruction, widthBytes: hasWidthSuffix(encoding) ? 4 : 0 };
+    const chosen = chooseEncoding(asWritten, this.target);
+    return chosen !== null && encodeAs(chosen, asWritten) === this.bits;
+  }
+
+  fields(): BitField[] {
+    const { fields, bytes } = this.decoded.encoding;
+    const digits = this.bits.toString(2).padStart(bytes * 8, "0");
+    const merged: BitField[] = [];
+    for (const { name, lowBit, width } of fields) {
+      const earlier = name === "" && merged.at(-1)?.name === "" ? merged.pop()?.bits : "";
+      merged.push({ name, bits: earlier + digits.slice(digits.length - lowBit - width, digits.length - lowBit) });
+    }
+    return merged;
+  }
+}
+
+export class Reader {
+  private readonly byCondition: Map<number, Reading | null>[] = [];
+
+  constructor(readonly target: Target) {}
+
+  /** `itCondition` is -1 outside an IT block. */
+  read(bits: number, itCondition: number): Reading | null {
+    this.byCondition[itCondition + 1] ??= new Map();
+    const known = this.byCondition[itCondition + 1];
+    let reading = known.get(bits | 0);
+    if (reading === undefined) {
+      const decoded = decode(bits, this.target, itCondition);
+      reading = decoded && new Reading(bits, decoded, this.target);
+      known.set(bits | 0, reading);
+    }
+    return reading;
+  }
+}

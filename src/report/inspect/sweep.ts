@@ -1,0 +1,168 @@
+/**
+ * Cuts a section into instructions, literals, table entries and data, in one pass. Mapping symbols say which bytes are
+ * code. Without them everything is, except what an earlier instruction loads or uses as a table.
+ */
+import type { ObjectSection, Span } from "../../elf/object.js";
+import { isWide, readInstruction } from "../../isa/decode.js";
+import { itConditions } from "../../isa/effects.js";
+import { PC } from "../../target/registers.js";
+import type { LineKind } from "./inspection.js";
+import type { SectionMap } from "./object-map.js";
+import type { Reader, Reading } from "./reading.js";
+import { entryDestination, type TableShape, tableAfter } from "./tables.js";
+
+export interface Piece {
+  readonly kind: LineKind;
+  readonly offset: number;
+  readonly sizeBytes: number;
+  readonly reading: Reading | null;
+  /** For a table entry that is relative. */
+  readonly table: TableShape | null;
+  readonly span: Span | null;
+}
+
+const LONGEST_DATA_BYTES = 16;
+
+function loadBytesOf(operation: string): number {
+  if (/^(ldrd|vldr\.f64)/.test(operation)) return 8;
+  return /^ldrs?b/.test(operation) ? 1 : /^ldrs?h/.test(operation) ? 2 : 4;
+}
+
+class Sweep {
+  readonly pieces: Piece[] = [];
+  private readonly bytes: Buffer;
+  private readonly section: ObjectSection;
+  /** How many bytes an instruction loads from each offset. */
+  private readonly literalBytes: Uint8Array;
+  private offset = 0;
+  private spanIndex = 0;
+  private conditions: number[] = [];
+  private latestLoad = "";
+  private table: TableShape | null = null;
+
+  constructor(
+    private readonly map: SectionMap,
+    private readonly reader: Reader,
+  ) {
+    this.section = map.section;
+    this.bytes = map.bytes;
+    this.literalBytes = new Uint8Array(map.bytes.length);
+  }
+
+  run(): void {
+    const { marks } = this.map;
+    for (let index = 0; index < marks.length; index++) {
+      const end = marks[index + 1]?.offset ?? this.bytes.length;
+      while (this.offset < end) this.step(marks[index].isCode, end);
+    }
+  }
+
+  private step(isCode: boolean, end: number): void {
+    const isGuessing = !this.map.hasMappingSymbols;
+    const literalBytes = this.literalBytes[this.offset];
+    const mayBeData = !isCode || isGuessing;
+    if (this.table && literalBytes === 0 && (!isCode || (isGuessing && !this.table.isAbsolute)))
+      this.addTable(this.table, end);
+    else if (literalBytes > 0 && mayBeData) this.addLiteral(Math.min(literalBytes, end - this.offset));
+    else if (isCode && this.offset % 2 === 0 && end - this.offset >= 2) this.addInstruction(end);
+    else this.addData(isCode ? this.offset + 1 : end);
+  }
+
+  private span(): Span | null {
+    const { spans } = this.section;
+    while (this.spanIndex + 1 < spans.length && spans[this.spanIndex + 1].offsetBytes <= this.offset) this.spanIndex++;
+    const span = spans[this.spanIndex];
+    return span && this.offset >= span.offsetBytes && this.offset < span.offsetBytes + span.sizeBytes ? span : null;
+  }
+
+  private add(
+    kind: LineKind,
+    sizeBytes: number,
+    reading: Reading | null = null,
+    table: TableShape | null = null,
+  ): void {
+    this.pieces.push({ kind, offset: this.offset, sizeBytes, reading, table, span: this.span() });
+    this.offset += sizeBytes;
+  }
+
+  private addInstruction(end: number): void {
+    const bits = readInstruction(this.bytes, this.offset);
+    const sizeBytes = bits > 0xffff ? 4 : 2;
+    const isCutShort = this.offset + sizeBytes > end || (sizeBytes === 4 && this.literalBytes[this.offset + 2] > 0);
+    if (isCutShort || (sizeBytes === 2 && isWide(bits))) {
+      this.add("data", 2);
+      return;
+    }
+    const reading = this.reader.read(bits, this.conditions.shift() ?? -1);
+    if (reading) this.follow(reading, sizeBytes);
+    this.add(!reading ? "unknown" : this.span()?.content === "padding" ? "padding" : "instruction", sizeBytes, reading);
+  }
+
+  /** Notes what an instruction says about the bytes after it. */
+  private follow(reading: Reading, sizeBytes: number): void {
+    const { instruction, encoding } = reading.decoded;
+    const { operation, operands } = instruction;
+    if (operation === "it") this.conditions = itConditions(operands[0], operands[1]);
+    if (encoding.operation.loads) this.latestLoad = operation;
+    if (reading.reaches && !this.map.relocations.has(this.offset)) {
+      const destination = this.map.destinationOf(reading, this.offset);
+      this.map.markDestination(destination);
+      if (encoding.operation.loads) this.literalBytes[destination] = loadBytesOf(operation);
+    }
+    const isAlignment = this.table && (reading.bits === 0xbf00 || reading.bits === 0x46c0);
+    if (isAlignment) return;
+    const mayJump = operation === "bl" || operands[0] === PC;
+    const callee = operation === "bl" ? this.map.calleeName(reading, this.offset) : "";
+    this.table = mayJump ? tableAfter(reading, this.offset + sizeBytes, loadBytesOf(this.latestLoad), callee) : null;
+  }
+
+  private addLiteral(sizeBytes: number): void {
+    this.table = null;
+    for (const end = this.offset + sizeBytes; this.offset < end; ) {
+      this.add("literal", end - this.offset >= 4 ? 4 : Math.min(end - this.offset, 2));
+    }
+  }
+
+  /** A table ends where its data does, or at the nearest code that it leads to. */
+  private addTable(shape: TableShape, dataEnd: number): void {
+    this.table = null;
+    const { entryBytes, isAbsolute } = shape;
+    if (isAbsolute && this.offset % 4 !== 0)
+      this.add("padding", Math.min(4 - (this.offset % 4), dataEnd - this.offset));
+    const start = this.offset;
+    for (let end = dataEnd; this.offset + entryBytes <= end && this.literalBytes[this.offset] === 0; ) {
+      if (isAbsolute) {
+        this.add("table", entryBytes);
+        continue;
+      }
+      const destination = entryDestination(shape, this.bytes, this.offset);
+      if (destination >= start && destination <= this.offset) return;
+      if (destination > this.offset) end = Math.min(end, destination);
+      this.map.markDestination(destination);
+      this.map.markDestination(shape.baseOffset);
+      this.add("table", entryBytes, null, shape);
+    }
+  }
+
+  /** A relocated word stands alone; other data runs up to the next thing that has a name or a use. */
+  private addData(end: number): void {
+    this.table = null;
+    const { offset, map } = this;
+    const content = this.span()?.content ?? "code";
+    let sizeBytes = 1;
+    const isRelocated = map.relocations.has(offset);
+    const limit = Math.min(end - offset, isRelocated || content === "literal" ? 4 : LONGEST_DATA_BYTES);
+    const startsSomething = (at: number) =>
+      map.isDestination(at) || map.relocations.has(at) || this.literalBytes[at] > 0;
+    while (sizeBytes < limit && !startsSomething(offset + sizeBytes)) sizeBytes++;
+    const isPadding =
+      map.isExecutable && sizeBytes < 4 && this.bytes.readUIntLE(offset, sizeBytes) === 0 && !isRelocated;
+    this.add(content !== "code" ? content : isPadding ? "padding" : "data", sizeBytes);
+  }
+}
+
+export function sweep(map: SectionMap, reader: Reader): Piece[] {
+  const cutter = new Sweep(map, reader);
+  cutter.run();
+  return cutter.pieces;
+}
