@@ -7,6 +7,16 @@ import type { Effort, PassContext } from "../opt/pass.js";
 
 /** Those most likely to pay come first. */
 export const choices = [
+  /** Leave a select whole although an arm could be computed under a branch. */
+  "keep-selects",
+  /** Turn even a plain select into a branch. */
+  "expand-selects",
+  /** Leave common instructions in the predecessors of a join. */
+  "keep-tails",
+  /** Let each edge load the constants of phis for itself. */
+  "keep-edges",
+  /** Keep one return, at the price of tail calls. */
+  "shared-return",
   /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */
   "favour-tables",
 ] as const;

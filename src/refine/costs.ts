@@ -1,5 +1,5 @@
 /** Estimates of the bytes that legal IR will take, assuming low registers and branches within reach. */
-import type { Opcode } from "../ir/instruction.js";
+import type { Instruction, Opcode, Value } from "../ir/instruction.js";
 import { isModifiedImmediate } from "../isa/immediates.js";
 import { isLowMask, isPowerOfTwo, isRun } from "../support/bits.js";
 import { Feature, has, type Target } from "../target/target.js";
@@ -55,4 +55,51 @@ export function operationBytes(target: Target, op: Opcode, word: number): number
 /** To test `x & mask` for zero, when the result itself is not wanted. */
 export function testBytes(target: Target, mask: number): number {
   return isPowerOfTwo(mask) || isLowMask(mask) || isLowMask(~mask) ? 2 : operationBytes(target, "and", mask);
+}
+
+/** To put a value in the register that something else wants it in. */
+export function moveBytes(target: Target, value: Value): number {
+  if (value.kind === "integer") return constantBytes(target, value.word);
+  if (value.kind === "undef") return 0;
+  return value.kind === "instruction" || value.kind === "argument" ? 2 : 4;
+}
+
+export function isAddressOf(user: Instruction, value: Value): boolean {
+  return user.op === "load" || (user.op === "store" && user.operands[0] !== value);
+}
+
+/** With the constants that it needs. A compare counts here, and an addition that only forms addresses does not. */
+export function instructionBytes(target: Target, instruction: Instruction): number {
+  const { op, operands, users } = instruction;
+  const last = operands[operands.length - 1];
+  const registersBytes = (): number =>
+    operands.reduce((bytes, value) => bytes + (value.kind === "instruction" ? 0 : moveBytes(target, value)), 0);
+  switch (op) {
+    case "phi":
+    case "extractvalue":
+    case "freeze":
+      return 0;
+    case "call":
+      return registersBytes();
+    case "add":
+      if (users.every((user) => isAddressOf(user, instruction))) return 0;
+      return last.kind === "integer" ? addBytes(target, last.word) : 2;
+    case "and":
+    case "or":
+    case "xor":
+      return last.kind === "integer" ? operationBytes(target, op, last.word) : 2;
+    case "icmp":
+      return last.kind === "integer" ? compareBytes(target, last.word) : 2;
+    case "shl":
+    case "lshr":
+    case "ashr":
+      return 2;
+    case "select":
+    case "zext":
+    case "sext":
+      return 6;
+    default:
+      if (instruction.type.kind === "float" || op === "fcmp") return 4;
+      return operands.some(({ kind }) => kind !== "instruction" && kind !== "argument") ? 4 : 2;
+  }
 }
