@@ -2,26 +2,36 @@
 import type { IrFunction } from "../ir/module.js";
 import { removeDeadCode } from "../opt/dead-code.js";
 import { isWanted, type PassContext } from "../opt/pass.js";
+import { promoteAllocas } from "../opt/promote-allocas.js";
 import { simplifyCfg } from "../opt/simplify-cfg.js";
 import { numberValues } from "../opt/value-numbering.js";
 import { useBranchFacts } from "./branch-facts.js";
 import { type Choice, type RefinePass, withChoices } from "./choices.js";
 import { dropUndemandedBits } from "./demanded-bits.js";
 import { deriveConstants } from "./derive-constants.js";
+import { expandSelects } from "./expand-selects.js";
 import { moveFloatsAsWords } from "./float-moves.js";
 import { forwardMemory } from "./forward-memory.js";
+import { hoistCommon } from "./hoist-common.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
+import { mergeBlocks, shareEdges } from "./merge-blocks.js";
 import { mergeStores } from "./merge-stores.js";
 import { REBASE_PASS, rebaseAddresses } from "./rebase.js";
 import { scheduleBlocks } from "./schedule.js";
 import { shapeForThumb } from "./shape.js";
 import { simplifyWords } from "./simplify.js";
 import { sinkToUses } from "./sink.js";
+import { sinkCommon } from "./sink-common.js";
+import { splitConditions } from "./split-conditions.js";
+import { tailReturns } from "./tail-returns.js";
+import { threadJumps } from "./thread-jumps.js";
 
+const deadCode: RefinePass = { name: "dead-code", effort: "quick", run: removeDeadCode };
 const simplify: RefinePass = { name: "simplify", effort: "quick", run: simplifyWords };
 
 /** A pass may have several rows, under one name. */
 export const refinePasses: readonly RefinePass[] = [
+  promoteAllocas,
   { name: "float-moves", effort: "quick", run: moveFloatsAsWords },
   simplify,
   { name: "value-numbering", effort: "quick", run: numberValues },
@@ -30,14 +40,29 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
   simplify,
   simplifyCfg,
+  deadCode,
+  hoistCommon,
+  sinkCommon,
+  expandSelects,
+  splitConditions,
+  threadJumps,
+  simplifyCfg,
+  splitConditions,
+  threadJumps,
+  deadCode,
+  mergeBlocks,
+  simplifyCfg,
+  simplify,
   { name: "merge-stores", effort: "quick", run: mergeStores },
   // From here on the forms are chosen for the selector, and simplifying would undo them.
   { name: "shape", effort: "quick", run: shapeForThumb },
   { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
-  { name: "dead-code", effort: "quick", run: removeDeadCode },
+  deadCode,
   { name: "sink", effort: "quick", run: sinkToUses },
   { name: "schedule", effort: "quick", run: scheduleBlocks },
   { name: "derive-constants", effort: "quick", run: deriveConstants },
+  tailReturns,
+  shareEdges,
 ];
 
 /** What `--disable` can name here. */

@@ -12,6 +12,8 @@ class Writer {
   lines = [];
   count = 0;
   label = "entry";
+  /** Makes the arms of `twinArms` differ a little. */
+  variant = 0;
 
   constructor(private state) {}
 
@@ -22,6 +24,10 @@ class Writer {
 
   pick(list) {
     return list[this.below(list.length)];
+  }
+
+  vary(list) {
+    return list[(this.below(list.length) + (this.below(4) ? 0 : this.variant)) % list.length];
   }
 
   emit(text) {
@@ -40,11 +46,11 @@ class Writer {
   }
 
   variable() {
-    return this.let(`load i32, ptr ${this.pick(VARIABLES)}`);
+    return this.let(`load i32, ptr ${this.vary(VARIABLES)}`);
   }
 
   operand() {
-    return this.below(2) ? this.variable() : this.pick([0, 0, 1, 1, 2, 3, 7, 300, -1]);
+    return this.below(2) ? this.variable() : this.vary([0, 0, 1, 1, 2, 3, 7, 300, -1]);
   }
 
   condition(depth = 0) {
@@ -94,6 +100,24 @@ class Writer {
         this.assign(this.let(`select i1 ${condition}, i32 ${this.value(1)}, i32 ${this.operand()}`));
     } else if (kind === 6) this.countedLoop();
     else this.assign(this.value());
+  }
+
+  /** Three ways through nearly the same statements. */
+  twinArms() {
+    const [first, second, third, inner, join] = [0, 1, 2, 3, 4].map(() => `t${this.count++}`);
+    this.emit(`br i1 ${this.condition()}, label %${first}, label %${inner}`);
+    this.start(inner);
+    this.emit(`br i1 ${this.condition()}, label %${second}, label %${third}`);
+    const variants = [0, this.below(2), this.below(3)];
+    const { state } = this;
+    for (const [position, arm] of [first, second, third].entries()) {
+      this.start(arm);
+      [this.state, this.variant] = [state, variants[position]];
+      if (this.below(2) && position === 0) this.emit("store i32 5, ptr %memory");
+      for (let count = this.below(3); count >= 0; count--) this.statement();
+      this.emit(`br label %${join}`);
+    }
+    this.start(join);
   }
 
   /** The limit and the test for a counter that stays within 0 to 24. */
@@ -200,6 +224,7 @@ class Writer {
     };
     this.start(`b${position}`);
     for (let count = this.below(3); count > 0; count--) this.statement();
+    if (this.below(5) === 0) this.twinArms();
     const kind = this.below(7);
     if (kind < 2) this.emit(`br label %${label()}`);
     else if (kind === 2) this.switchOn(label);
