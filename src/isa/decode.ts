@@ -13,21 +13,18 @@ let decodable: Encoding[] | undefined;
 /** By the top eight bits of the first halfword, which also tell the size. */
 const candidatesByPrefix: (readonly Encoding[] | undefined)[] = new Array(256);
 
-function fixedWidth(form: Encoding): number {
-  return form.fields.reduce((sum, field) => sum + (field.name === "" ? field.width : 0), 0);
-}
-
 /** Where encodings overlap, the manual sends the reader to the one with more fixed bits. */
 function candidates(prefix: number): readonly Encoding[] {
-  decodable ??= allOperations().flatMap((operation) => operation.encodings.filter((form) => !form.isAlias));
-  candidatesByPrefix[prefix] ??= decodable
-    .filter((form) => {
-      const shift = form.bytes * 8 - 8;
-      return ((form.fixedBits >>> shift) ^ prefix) & (form.fixedMask >>> shift)
-        ? false
-        : isWide(prefix << 8) === (form.bytes === 4);
-    })
-    .sort((first, second) => fixedWidth(second) - fixedWidth(first));
+  decodable ??= allOperations()
+    .flatMap((operation) => operation.encodings.filter((form) => !form.isAlias))
+    .map((form) => ({ form, fixedWidth: form.fields.reduce((sum, { name, width }) => sum + (name ? 0 : width), 0) }))
+    .sort((first, second) => second.fixedWidth - first.fixedWidth)
+    .map(({ form }) => form);
+  const bytes = isWide(prefix << 8) ? 4 : 2;
+  const shift = bytes * 8 - 8;
+  candidatesByPrefix[prefix] = decodable.filter(
+    (form) => form.bytes === bytes && ((form.fixedBits ^ (prefix << shift)) & form.fixedMask) >>> shift === 0,
+  );
   return candidatesByPrefix[prefix];
 }
 
@@ -40,7 +37,10 @@ export function isWide(halfword: number): boolean {
 export function decode(bits: number, target: Target, itCondition = -1): Decoded | null {
   const insideIt = itCondition >= 0;
   const widthBytes = bits > 0xffff ? 4 : 2;
-  for (const form of candidates(bits >>> (widthBytes * 8 - 8))) {
+  const prefix = bits >>> (widthBytes * 8 - 8);
+  const forms = candidatesByPrefix[prefix] ?? candidates(prefix);
+  for (let index = 0; index < forms.length; index++) {
+    const form = forms[index];
     if ((bits & form.fixedMask) !== form.fixedBits || form.bytes !== widthBytes || !has(target, form.needs)) continue;
     if (insideIt && form.outsideItOnly) continue;
     let condition = insideIt ? itCondition : Condition.al;

@@ -172,7 +172,9 @@ export class Encoding implements Form {
     let bits = this.fixedBits;
     for (let position = 0; position < this.codecs.length; position++) {
       const contents = this.codecs[position].encode(operands[position], operands);
-      for (const { lowBit, mask, valueShift } of this.slices[position]) {
+      const slices = this.slices[position];
+      for (let index = 0; index < slices.length; index++) {
+        const { lowBit, mask, valueShift } = slices[index];
         bits |= ((contents >>> valueShift) & mask) << lowBit;
       }
     }
@@ -185,9 +187,14 @@ export class Encoding implements Form {
     for (let position = 0; position < this.codecs.length; position++) {
       const slices = this.slices[position];
       let contents = 0;
-      for (const { lowBit, mask, valueShift } of slices) contents |= ((bits >>> lowBit) & mask) << valueShift;
-      for (const { lowBit, mask, valueShift } of slices) {
-        if (((bits >>> lowBit) ^ (contents >>> valueShift)) & mask) return null;
+      let filled = 0;
+      for (let index = 0; index < slices.length; index++) {
+        const { lowBit, mask, valueShift } = slices[index];
+        const part = ((bits >>> lowBit) & mask) << valueShift;
+        // The copies of a field that appears twice must agree.
+        if ((part ^ contents) & filled & (mask << valueShift)) return null;
+        contents |= part;
+        filled |= mask << valueShift;
       }
       const value = this.codecs[position].decode(contents, operands);
       if (Number.isNaN(value)) return null;

@@ -3,7 +3,7 @@ import { SectionFlag, SectionType } from "../../elf/constants.js";
 import type { ObjectGroup, ObjectSection, ObjectSymbol } from "../../elf/object.js";
 import { readAttributes } from "../../elf/read-attributes.js";
 import { richestTarget, type Subject } from "./inspect-object.js";
-import type { Line } from "./inspection.js";
+import type { Contents } from "./inspection.js";
 import { type LineStyle, linesOf } from "./lines.js";
 import { isOrdinary, ObjectMap, offsetOf, type SectionMap } from "./object-map.js";
 import { hex, Reader } from "./reading.js";
@@ -128,8 +128,13 @@ class AssemblyWriter {
     this.rows.push("");
     this.add(this.sectionDirective(section));
     if (section.alignBytes > 1) this.add(`.balign ${section.alignBytes}`);
-    linesOf(map, this.reader, this.style).forEach((line) => {
-      this.addLine(map, line);
+    linesOf(
+      map,
+      this.reader,
+      this.style,
+    )({
+      labels: (labels) => this.rows.push(`${labels[0]}:`),
+      line: (address, contents) => this.addLine(map, address, contents),
     });
     if (map.bytes.length === 0 && map.isDestination(0)) this.rows.push(`${map.localLabel(0)}:`);
     // What has no bytes in the file, and the symbols there or at the very end.
@@ -158,9 +163,8 @@ class AssemblyWriter {
     for (const symbol of map.symbolsAt(offset)) this.rows.push(`${this.declare(symbol)}:`);
   }
 
-  private addLine(map: SectionMap, { address, labels, relocations, text, note }: Line): void {
+  private addLine(map: SectionMap, address: number, { relocations, text, note }: Contents): void {
     this.addSymbols(map, address - map.address);
-    for (const label of labels) this.rows.push(`${label}:`);
     for (const { offsetBytes, type, symbol, isInText } of this.subject.isLinked ? [] : relocations) {
       if (!isInText)
         this.add(`.reloc ${offsetBytes === 0 ? "." : `.+${offsetBytes}`}, ${type}${symbol && `, ${symbol}`}`);

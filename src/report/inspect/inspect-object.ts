@@ -28,15 +28,15 @@ export function richestTarget(): Target {
   return makeTarget({ cpu: "cortex-m33", fpu: "fpv5-d16", floatAbi: "softfp" });
 }
 
-/** Tests offsets in the section. A symbol with no size runs up to the next function or global symbol. */
-function isWithin(map: SectionMap, symbol: ObjectSymbol): (offset: number) => boolean {
+/** A symbol with no size runs up to the next function or global symbol. */
+function rangeOf(map: SectionMap, symbol: ObjectSymbol): number[] {
   const start = offsetOf(symbol);
   let end = symbol.sizeBytes > 0 ? start + symbol.sizeBytes : map.bytes.length;
   for (const [offset, others] of symbol.sizeBytes > 0 ? [] : map.symbols) {
     const startsAnother = others.some(({ type, binding }) => type === "function" || binding !== "local");
     if (offset > start && startsAnother) end = Math.min(end, offset);
   }
-  return (offset) => offset >= start && offset < end;
+  return [start, end];
 }
 
 function inspectObject(
@@ -51,20 +51,22 @@ function inspectObject(
     const functions = [...map.symbols.values()]
       .flat()
       .filter(({ name }) => name === functionName)
-      .map((symbol) => isWithin(map, symbol));
+      .map((symbol) => rangeOf(map, symbol))
+      .filter(([start]) => start >= 0);
     if (functionName !== undefined && functions.length === 0) continue;
-    const isWanted = functions.length > 0 ? (offset: number) => functions.some((holds) => holds(offset)) : undefined;
+    const ranges = functionName === undefined ? undefined : functions;
     const { name, sizeBytes } = map.section;
-    sections.push({ name, address: map.address, sizeBytes, lines: linesOf(map, reader, style, isWanted) });
+    sections.push({ name, address: map.address, sizeBytes, lines: linesOf(map, reader, style, ranges) });
   }
   return { name: subject.name, cpu: subject.target?.cpu ?? "", sections };
 }
 
 export function inspectAll(subjects: readonly Subject[], view: View): InspectedObject<LineStream>[] {
   const readers = new Map<number, Reader>();
+  const count = { readings: 0 };
   const all = subjects.map((subject) => {
     const target = subject.target ?? richestTarget();
-    const reader = readers.get(target.features) ?? new Reader(target);
+    const reader = readers.get(target.features) ?? new Reader(target, count);
     readers.set(target.features, reader);
     return inspectObject(subject, view, reader);
   });

@@ -30,12 +30,10 @@ export interface LineSource {
 /** "unknown" is code that is undefined or unpredictable, or that the CPU lacks. */
 export type LineKind = "instruction" | "unknown" | "literal" | "table" | "padding" | "data";
 
-export interface Line {
-  readonly address: number;
-  readonly sizeBytes: number;
+/** All of a line but its place. */
+export interface Contents {
   readonly kind: LineKind;
-  /** The symbols and branch targets at this address. */
-  readonly labels: readonly string[];
+  readonly sizeBytes: number;
   /** Hexadecimal: an instruction's halfwords, or data in the units of its directive. */
   readonly bytes: string;
   readonly text: string;
@@ -47,22 +45,33 @@ export interface Line {
   readonly relocations: readonly LineRelocation[];
   /** A literal's value or a far target, or empty. */
   readonly note: string;
+}
+
+export interface Line extends Contents {
+  readonly address: number;
+  /** The symbols and branch targets at this address. */
+  readonly labels: readonly string[];
   readonly source: LineSource | null;
 }
 
-/** Lines that are made as they are visited. A listing that keeps none of them spends little time collecting garbage. */
-export interface LineStream {
-  forEach(visit: (line: Line) => void): void;
+export interface LineVisitor {
+  /** Before the line that they belong to. */
+  labels(labels: readonly string[]): void;
+  /** `repeatKey` is a small number that equal contents share, or -1: most instructions occur many times. */
+  line(address: number, contents: Contents, repeatKey: number, source: LineSource | null): void;
 }
 
-export interface InspectedSection<Lines extends LineStream = readonly Line[]> {
+/** Makes lines as they are visited. A listing keeps none of them, and so spends little time collecting garbage. */
+export type LineStream = (visitor: LineVisitor) => void;
+
+export interface InspectedSection<Lines = readonly Line[]> {
   readonly name: string;
   readonly address: number;
   readonly sizeBytes: number;
   readonly lines: Lines;
 }
 
-export interface InspectedObject<Lines extends LineStream = readonly Line[]> {
+export interface InspectedObject<Lines = readonly Line[]> {
   /** Empty for an instruction given on its own. */
   readonly name: string;
   /** Empty if neither the file nor the options say. */
@@ -91,27 +100,23 @@ function largestFirst<Key extends string>(counts: ReadonlyMap<Key, number>): Par
 
 export class Tally {
   private narrowInstructions = 0;
-  private wideInstructions = 0;
-  private readonly bytesByKind = new Map<LineKind, number>();
+  private readonly otherBytes = new Map<LineKind, number>();
   private readonly wideByReason = new Map<WideReason, number>();
 
-  add({ kind, sizeBytes, whyWide }: Line): void {
-    this.bytesByKind.set(kind, (this.bytesByKind.get(kind) ?? 0) + sizeBytes);
-    if (kind !== "instruction") return;
-    if (sizeBytes === 2) {
-      this.narrowInstructions++;
-      return;
-    }
-    this.wideInstructions++;
-    this.wideByReason.set(whyWide[0].reason, (this.wideByReason.get(whyWide[0].reason) ?? 0) + 1);
+  add({ kind, sizeBytes, whyWide }: Contents): void {
+    if (kind !== "instruction") this.otherBytes.set(kind, (this.otherBytes.get(kind) ?? 0) + sizeBytes);
+    else if (sizeBytes === 2) this.narrowInstructions++;
+    else this.wideByReason.set(whyWide[0].reason, (this.wideByReason.get(whyWide[0].reason) ?? 0) + 1);
   }
 
   totals(): Totals {
-    const { narrowInstructions, wideInstructions } = this;
+    const { narrowInstructions } = this;
+    const wideInstructions = [...this.wideByReason.values()].reduce((sum, count) => sum + count, 0);
+    const bytesByKind = new Map(this.otherBytes).set("instruction", narrowInstructions * 2 + wideInstructions * 4);
     return {
       narrowInstructions,
       wideInstructions,
-      bytesByKind: largestFirst(this.bytesByKind),
+      bytesByKind: largestFirst(bytesByKind),
       wideByReason: largestFirst(this.wideByReason),
     };
   }
@@ -121,9 +126,16 @@ export function collect(streams: readonly InspectedObject<LineStream>[]): Inspec
   const tally = new Tally();
   const gathered = (stream: LineStream): Line[] => {
     const lines: Line[] = [];
-    stream.forEach((line) => {
-      lines.push(line);
-      tally.add(line);
+    let labels: readonly string[] = [];
+    stream({
+      labels(found) {
+        labels = found;
+      },
+      line(address, contents, _, source) {
+        lines.push({ address, labels, ...contents, source });
+        tally.add(contents);
+        labels = [];
+      },
     });
     return lines;
   };

@@ -2,12 +2,13 @@
 import type { ObjectSymbol, Relocation, Span } from "../../elf/object.js";
 import { readInstruction } from "../../isa/decode.js";
 import { noNarrowForm, type Obstacle } from "../../isa/explain.js";
-import type { Line, LineRelocation, LineSource, LineStream } from "./inspection.js";
+import { present } from "../../support/errors.js";
+import type { Contents, LineRelocation, LineSource, LineStream, LineVisitor } from "./inspection.js";
 import { areFlagsLive } from "./live-flags.js";
 import type { SectionMap } from "./object-map.js";
 import { halfwordsText, hex, none, type Reader, type Reading } from "./reading.js";
 import { instructionOperand, quoted, relocationTypeName, symbolName, wordOperand } from "./references.js";
-import { type Piece, sweep } from "./sweep.js";
+import { type Cuts, type Piece, sweep } from "./sweep.js";
 import { entryDestination } from "./tables.js";
 
 export interface LineStyle {
@@ -24,59 +25,80 @@ export const readableNames = (symbol: ObjectSymbol | null): string => (symbol ? 
 const directives: Readonly<Record<number, string>> = { 1: ".byte", 2: ".short", 4: ".word" };
 const linkerDecides: readonly Obstacle[] = [{ reason: "distance", operand: "unknown until link time", allowed: "" }];
 
-interface Content {
+/** How a line is written. */
+interface Wording {
   readonly bytes: string;
   readonly text: string;
   readonly note: string;
-  /** Whether the text stands for the piece's first relocation. */
+  /** Whether the text stands for the line's first relocation. */
   readonly namesRelocation: boolean;
 }
 
-function content(bytes: string, text: string, note = "", namesRelocation = false): Content {
+function wording(bytes: string, text: string, note = "", namesRelocation = false): Wording {
   return { bytes, text, note, namesRelocation };
 }
 
-function rawInstruction(bits: number, note: string): Content {
-  return content(halfwordsText(bits), `.inst.${bits > 0xffff ? "w" : "n"} 0x${hex(bits, 4)}`, note);
+function rawInstruction(bits: number, note: string): Wording {
+  return wording(halfwordsText(bits), `.inst.${bits > 0xffff ? "w" : "n"} 0x${hex(bits, 4)}`, note);
 }
 
 class LineMaker {
-  /** By offset: null where data starts, and nothing where no piece does. */
-  private readonly readings: (Reading | null)[];
-
   constructor(
     private readonly map: SectionMap,
     private readonly style: LineStyle,
-    pieces: readonly Piece[],
-  ) {
-    this.readings = new Array(map.bytes.length);
-    for (const { offset, reading } of pieces) this.readings[offset] = reading;
+    private readonly cuts: Cuts,
+  ) {}
+
+  visit(visitor: LineVisitor, start: number, end: number): void {
+    const { address, uses } = this.map;
+    const spanAt = this.map.spanCursor();
+    for (let offset = start; offset < end; ) {
+      const labels = uses[offset] === 0 ? none : this.labelsAt(offset);
+      if (labels.length > 0) visitor.labels(labels);
+      const span = spanAt(offset);
+      const reading = this.cuts.readings[offset];
+      const contents = reading ? this.instructionContents(reading, offset, span) : this.dataContents(offset);
+      const repeatKey = reading?.plainContents === contents ? reading.index : -1;
+      visitor.line(address + offset, contents, repeatKey, span && this.sourceOf(span));
+      offset += contents.sizeBytes;
+    }
   }
 
-  line(piece: Piece): Line {
-    const { offset, sizeBytes, kind, reading } = piece;
-    const relocations = this.relocationsIn(piece);
-    const first = relocations[0]?.offsetBytes === offset ? relocations[0] : null;
-    const { bytes, text, note, namesRelocation } = reading
-      ? this.instruction(reading, offset, first)
-      : this.data(piece, first);
-    return {
-      address: this.map.address + offset,
-      sizeBytes,
+  private instructionContents(reading: Reading, offset: number, span: Span | null): Contents {
+    const { name, bytes: sizeBytes } = reading.decoded.encoding;
+    const kind = span?.content === "padding" ? "padding" : "instruction";
+    const relocations = this.relocationsIn(offset, sizeBytes);
+    const isPlain = !reading.reaches && relocations.length === 0 && kind === "instruction";
+    if (isPlain && reading.plainContents) return reading.plainContents;
+    const first = relocations.length > 0 && relocations[0].offsetBytes === offset ? relocations[0] : null;
+    const { bytes, text, note, namesRelocation } = this.instruction(reading, offset, first);
+    const explains = sizeBytes === 4 && kind === "instruction" && !this.style.isExact;
+    const contents: Contents = {
       kind,
-      labels: this.labelsAt(offset),
+      sizeBytes,
       bytes,
       text,
-      encoding: reading?.decoded.encoding.name ?? "",
-      fields: reading && this.style.withFields ? reading.fields() : none,
-      whyWide: reading && sizeBytes === 4 && !this.style.isExact ? this.whyWide(reading, offset, first) : none,
-      relocations:
-        relocations.length === 0
-          ? none
-          : relocations.map((each) => this.describe(each, offset, namesRelocation && each === first)),
+      encoding: name,
+      fields: this.style.withFields ? reading.fields() : none,
+      whyWide: explains ? this.whyWide(reading, offset, first) : none,
+      relocations: this.describe(relocations, offset, namesRelocation),
       note,
-      source: this.sourceOf(piece.span),
     };
+    if (isPlain && !(explains && reading.flagsInTheWay() !== 0)) reading.plainContents = contents;
+    return contents;
+  }
+
+  private dataContents(offset: number): Contents {
+    const piece = present(this.cuts.pieces.get(offset), "a piece of data");
+    const { kind, sizeBytes } = piece;
+    const found = this.relocationsIn(offset, sizeBytes);
+    const { bytes, text, note, namesRelocation } = this.data(
+      piece,
+      offset,
+      found[0]?.offsetBytes === offset ? found[0] : null,
+    );
+    const relocations = this.describe(found, offset, namesRelocation);
+    return { kind, sizeBytes, bytes, text, encoding: "", fields: none, whyWide: none, relocations, note };
   }
 
   private whyWide(reading: Reading, offset: number, relocation: Relocation | null): readonly Obstacle[] {
@@ -84,31 +106,35 @@ class LineMaker {
     // A relocated operand is not the real one, so the table's answer does not apply.
     if (relocation) return reading.reaches && obstacles[0].reason !== "no narrow form" ? linkerDecides : noNarrowForm;
     const flags = reading.flagsInTheWay();
-    return flags === 0 || areFlagsLive(this.map, this.readings, offset + 4, flags)
+    return flags === 0 || areFlagsLive(this.map, this.cuts.readings, offset + 4, flags)
       ? obstacles
       : reading.whyWideWithDeadFlags();
   }
 
-  private relocationsIn({ offset, sizeBytes }: Piece): readonly Relocation[] {
+  private relocationsIn(offset: number, sizeBytes: number): readonly Relocation[] {
     let found: readonly Relocation[] = none;
     for (let at = offset; at < offset + sizeBytes; at++) {
-      const here = this.map.relocations.get(at);
-      if (here) found = found.concat(here);
+      if (this.map.isRelocated(at)) found = found.concat(this.map.relocations.get(at) ?? none);
     }
     return found;
   }
 
-  private describe({ offsetBytes, type, symbol }: Relocation, lineOffset: number, isInText: boolean): LineRelocation {
-    return {
+  private describe(
+    relocations: readonly Relocation[],
+    lineOffset: number,
+    namesFirst: boolean,
+  ): readonly LineRelocation[] {
+    if (relocations.length === 0) return none;
+    return relocations.map(({ offsetBytes, type, symbol }, index) => ({
       offsetBytes: offsetBytes - lineOffset,
       type: relocationTypeName(type),
       symbol: this.style.nameOf(symbol),
-      isInText,
-    };
+      isInText: namesFirst && index === 0,
+    }));
   }
 
-  private sourceOf(span: Span | null): LineSource | null {
-    if (!span?.provenance) return null;
+  private sourceOf(span: Span): LineSource | null {
+    if (!span.provenance) return null;
     const { origin, madeBy } = span.provenance;
     return { file: origin.file, line: origin.line, text: this.style.sourceText(origin.file, origin.line), madeBy };
   }
@@ -121,7 +147,7 @@ class LineMaker {
 
   /** Empty if no line starts there. */
   private labelFor(offset: number): string {
-    return this.readings[offset] !== undefined ? (this.labelsAt(offset)[0] ?? "") : "";
+    return this.cuts.readings[offset] || this.cuts.pieces.has(offset) ? (this.labelsAt(offset)[0] ?? "") : "";
   }
 
   /**
@@ -134,9 +160,9 @@ class LineMaker {
     return isKept || !this.style.isExact ? this.style.nameOf(symbol) : "";
   }
 
-  private instruction(reading: Reading, offset: number, relocation: Relocation | null): Content {
+  private instruction(reading: Reading, offset: number, relocation: Relocation | null): Wording {
     if (!this.style.isExact) return this.symbolic(reading, offset, relocation);
-    if (!reading.reassembles()) return rawInstruction(reading.bits, reading.text);
+    if (!reading.reassembles()) return rawInstruction(reading.bits, reading.text());
     const found = this.symbolic(reading, offset, relocation);
     const { bytes, operation } = reading.decoded.encoding;
     // An assembler may widen what is near the limit of its reach.
@@ -144,19 +170,19 @@ class LineMaker {
     return mightWiden ? { ...found, text: found.text.replace(" ", ".n ") } : found;
   }
 
-  private symbolic(reading: Reading, offset: number, relocation: Relocation | null): Content {
+  private symbolic(reading: Reading, offset: number, relocation: Relocation | null): Wording {
     const { bytes } = reading;
     if (relocation && !this.map.object.isLinked) {
       const name = this.nameInText(relocation, reading.reaches !== null);
       const operand = name && instructionOperand(relocation, name, reading);
-      return operand ? content(bytes, reading.textWith(operand), "", true) : content(bytes, reading.text);
+      return operand ? wording(bytes, reading.text(operand), "", true) : wording(bytes, reading.text());
     }
-    if (!reading.reaches) return content(bytes, reading.text);
+    if (!reading.reaches) return wording(bytes, reading.text());
     const destination = this.map.destinationOf(reading, offset);
     const label = this.labelFor(destination);
-    if (label) return content(bytes, reading.textWith(label), this.literalNote(reading, destination));
+    if (label) return wording(bytes, reading.text(label), this.literalNote(reading, destination));
     const name = this.map.nameAt(destination);
-    return content(bytes, reading.text, `to ${name ? quoted(name) : `0x${hex(this.map.address + destination)}`}`);
+    return wording(bytes, reading.text(), `to ${name ? quoted(name) : `0x${hex(this.map.address + destination)}`}`);
   }
 
   private literalNote(reading: Reading, offset: number): string {
@@ -170,17 +196,17 @@ class LineMaker {
     return `= ${word.note || word.text.slice(".word ".length)}`;
   }
 
-  private word(offset: number, relocation: Relocation | null): Content {
+  private word(offset: number, relocation: Relocation | null): Wording {
     const word = this.map.bytes.readUInt32LE(offset);
     const name = relocation && this.nameInText(relocation, false);
     const operand = name && wordOperand(relocation, name, word);
-    if (operand) return content(hex(word, 8), `.word ${operand}`, "", true);
+    if (operand) return wording(hex(word, 8), `.word ${operand}`, "", true);
     const { object } = this.map;
     const target = word === 0 ? "" : object.nameAtAddress(word) || (word & 1 ? object.nameAtAddress(word - 1) : "");
-    return content(hex(word, 8), `.word 0x${hex(word, 8)}`, target && quoted(target));
+    return wording(hex(word, 8), `.word 0x${hex(word, 8)}`, target && quoted(target));
   }
 
-  private data({ kind, offset, sizeBytes, table }: Piece, relocation: Relocation | null): Content {
+  private data({ kind, sizeBytes, table }: Piece, offset: number, relocation: Relocation | null): Wording {
     const { bytes } = this.map;
     if (kind === "unknown")
       return rawInstruction(readInstruction(bytes, offset), "undefined or unpredictable on this CPU");
@@ -193,7 +219,7 @@ class LineMaker {
       ? [entryDestination(table, bytes, offset), table.baseOffset].map((at) => this.labelFor(at))
       : [];
     const values = destination && base ? `(${destination}-${base})/2` : units.map((unit) => `0x${unit}`).join(", ");
-    return content(
+    return wording(
       units.join(" "),
       `${directives[unitBytes]} ${values}`,
       destination && !base ? `to ${destination}` : "",
@@ -201,18 +227,15 @@ class LineMaker {
   }
 }
 
-/** `isWanted` takes an offset in the section. */
+/** Each range of offsets must start at a symbol or at 0. */
 export function linesOf(
   map: SectionMap,
   reader: Reader,
   style: LineStyle,
-  isWanted = (_offset: number) => true,
+  ranges = [[0, map.bytes.length]],
 ): LineStream {
-  return {
-    forEach(visit) {
-      const pieces = sweep(map, reader);
-      const maker = new LineMaker(map, style, pieces);
-      for (const piece of pieces) if (isWanted(piece.offset)) visit(maker.line(piece));
-    },
+  return (visitor) => {
+    const maker = new LineMaker(map, style, sweep(map, reader));
+    for (const [start, end] of ranges) maker.visit(visitor, start, Math.min(end, map.bytes.length));
   };
 }

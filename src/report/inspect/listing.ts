@@ -3,10 +3,11 @@ import colours from "picocolors";
 import type { Obstacle } from "../../isa/explain.js";
 import {
   type BitField,
+  type Contents,
   type InspectedObject,
-  type Line,
   type LineSource,
   type LineStream,
+  type LineVisitor,
   Tally,
   type Totals,
 } from "./inspection.js";
@@ -45,14 +46,14 @@ function obstacleText({ reason, operand, allowed }: Obstacle): string {
   return `${reason} (${operand}${isRange && allowed ? `, not ${allowed}` : ""})`;
 }
 
-function commentOf({ whyWide, relocations, note, source }: Line, palette: Palette): string {
+function commentOf({ whyWide, relocations, note }: Contents, madeBy: string, palette: Palette): string {
   let comment = note === "" ? "" : `; ${note}`;
   for (let index = 0; index < relocations.length; index++) {
     const { type, symbol, isInText } = relocations[index];
     comment += `; ${palette.cyan(isInText || symbol === "" ? type : `${type} ${symbol}`)}`;
   }
   if (whyWide.length > 0) comment += `; ${palette.yellow(`wide: ${whyWide.map(obstacleText).join(", ")}`)}`;
-  if (source?.madeBy) comment += `; ${palette.green(`by ${source.madeBy}`)}`;
+  if (madeBy !== "") comment += `; ${palette.green(`by ${madeBy}`)}`;
   return comment && ` @${comment.slice(1)}`;
 }
 
@@ -73,10 +74,11 @@ function totalRows({ narrowInstructions, wideInstructions, bytesByKind, wideByRe
   ];
 }
 
-class Listing {
+class Listing implements LineVisitor {
   private readonly chunks: string[] = [];
   private rows: string[] = [];
   private readonly tally = new Tally();
+  private readonly repeatedRows = new Map<number, string>();
   private addressColumns = 0;
   private shownSource: LineSource | null = null;
 
@@ -87,9 +89,7 @@ class Listing {
     for (const section of sections) {
       if (name !== "") this.rows.push(`section ${printable(section.name)}`);
       this.addressColumns = Math.max(4, hex(section.address + section.sizeBytes - 1).length) + 2;
-      section.lines.forEach((line) => {
-        this.addLine(line);
-      });
+      section.lines(this);
       if (name !== "") this.rows.push("");
     }
   }
@@ -113,7 +113,7 @@ class Listing {
     this.rows.push(" ".repeat(this.addressColumns + 2) + this.palette.dim(text));
   }
 
-  private addLabels(labels: readonly string[]): void {
+  labels(labels: readonly string[]): void {
     if (!labels[0].startsWith(".L")) this.rows.push("");
     for (const label of labels) this.rows.push(this.palette.bold(`${label}:`));
   }
@@ -124,20 +124,37 @@ class Listing {
     this.addIndented(printable(`@ ${source.file}:${source.line}: ${source.text.trim()}`));
   }
 
-  private addLine(line: Line): void {
-    const { labels, source, fields, text } = line;
-    this.tally.add(line);
-    if (labels.length > 0) this.addLabels(labels);
+  line(address: number, contents: Contents, repeatKey: number, source: LineSource | null): void {
+    this.tally.add(contents);
     if (source) this.addSource(source);
-    const comment = commentOf(line, this.palette);
-    const address = hex(line.address);
-    const bytes = line.bytes.length > BYTES_COLUMNS ? "" : line.bytes;
-    const place = `${padding(address, this.addressColumns)}${address}  ${bytes}${padding(bytes, BYTES_COLUMNS + 2)}`;
-    const form = line.kind === "instruction" ? line.encoding : line.kind;
-    const rest = comment === "" ? text : text + padding(text, TEXT_COLUMNS) + comment;
-    this.rows.push(this.palette.dim(place) + form + padding(form, ENCODING_COLUMNS + 2) + rest);
-    if (fields.length > 0) for (const row of fieldRows(fields)) this.addIndented(row);
+    const isRepeatable = repeatKey >= 0 && !source;
+    let rest = isRepeatable ? this.repeatedRows.get(repeatKey) : undefined;
+    if (rest === undefined) {
+      rest = this.afterAddress(contents, source?.madeBy ?? "");
+      if (isRepeatable) this.repeatedRows.set(repeatKey, rest);
+    }
+    const digits = hex(address);
+    this.rows.push(padding(digits, this.addressColumns) + digits + rest);
+    if (contents.fields.length > 0) for (const row of fieldRows(contents.fields)) this.addIndented(row);
     if (this.rows.length >= ROWS_PER_CHUNK) this.flush();
+  }
+
+  /** Joined rather than added, so that a row which repeats is flattened only once. */
+  private afterAddress(contents: Contents, madeBy: string): string {
+    const { kind, text } = contents;
+    const comment = commentOf(contents, madeBy, this.palette);
+    const bytes = contents.bytes.length > BYTES_COLUMNS ? "" : contents.bytes;
+    const form = kind === "instruction" ? contents.encoding : kind;
+    const columns = [
+      "  ",
+      this.palette.dim(bytes),
+      padding(bytes, BYTES_COLUMNS + 2),
+      form,
+      padding(form, ENCODING_COLUMNS + 2),
+      text,
+    ];
+    if (comment !== "") columns.push(padding(text, TEXT_COLUMNS), comment);
+    return columns.join("");
   }
 }
 

@@ -19,7 +19,7 @@ function successors(map: SectionMap, reading: Reading, offset: number): number[]
   if (!writesPc(instruction)) return [next];
   const goesOn = condition !== Condition.al || /^(bl|cb)/.test(operation) ? [next] : [];
   if (reading.reaches === "branch-target") {
-    return map.relocations.has(offset) ? goesOn : [...goesOn, map.destinationOf(reading, offset)];
+    return map.isRelocated(offset) ? goesOn : [...goesOn, map.destinationOf(reading, offset)];
   }
   return operation === "pop" || operation === "blx" || (operation === "bx" && operands[0] === LR) ? goesOn : null;
 }
@@ -27,7 +27,7 @@ function successors(map: SectionMap, reading: Reading, offset: number): number[]
 /** `readings` holds the section's instructions by offset. */
 export function areFlagsLive(
   map: SectionMap,
-  readings: readonly (Reading | null)[],
+  readings: readonly (Reading | undefined)[],
   start: number,
   flags: number,
 ): boolean {

@@ -1,6 +1,6 @@
 /** Indexes an object's symbols and relocations by place, and names the places that code refers to. */
 import { SectionFlag } from "../../elf/constants.js";
-import type { ObjectFile, ObjectSection, ObjectSymbol, Relocation } from "../../elf/object.js";
+import type { ObjectFile, ObjectSection, ObjectSymbol, Relocation, Span } from "../../elf/object.js";
 import { hex, none, type Reading } from "./reading.js";
 
 export interface PlacedSection extends ObjectSection {
@@ -15,6 +15,8 @@ interface Mark {
   readonly offset: number;
   readonly isCode: boolean;
 }
+
+export const Use = { symbol: 1, destination: 2, relocation: 4 } as const;
 
 const MAPPING_SYMBOL = /^\$[adt](\.|$)/;
 
@@ -41,7 +43,8 @@ export class SectionMap {
   readonly marks: readonly Mark[];
   readonly symbols: ReadonlyMap<number, readonly ObjectSymbol[]>;
   readonly relocations: ReadonlyMap<number, readonly Relocation[]>;
-  private readonly destinations = new Set<number>();
+  /** `Use` bits by offset. One past the end is for a label in an empty section. */
+  readonly uses: Uint8Array;
 
   constructor(
     readonly object: ObjectMap,
@@ -54,6 +57,9 @@ export class SectionMap {
     this.isExecutable = (section.flags & SectionFlag.execute) !== 0;
     this.symbols = groupBy(symbols.filter(isOrdinary), offsetOf);
     this.relocations = groupBy(section.relocations, (relocation) => relocation.offsetBytes);
+    this.uses = new Uint8Array(this.bytes.length + 1);
+    for (const offset of this.symbols.keys()) this.uses[offset] |= Use.symbol;
+    for (const offset of this.relocations.keys()) this.uses[offset] |= Use.relocation;
     const mapping = new Map(
       symbols.filter(({ name }) => MAPPING_SYMBOL.test(name)).map(({ name, value }) => [value, name[1] === "t"]),
     );
@@ -74,11 +80,25 @@ export class SectionMap {
   }
 
   markDestination(offset: number): void {
-    this.destinations.add(offset);
+    this.uses[offset] |= Use.destination;
   }
 
   isDestination(offset: number): boolean {
-    return this.destinations.has(offset);
+    return (this.uses[offset] & Use.destination) !== 0;
+  }
+
+  isRelocated(offset: number): boolean {
+    return (this.uses[offset] & Use.relocation) !== 0;
+  }
+
+  /** Offsets must not go down from one call of the result to the next. */
+  spanCursor(): (offset: number) => Span | null {
+    const { spans } = this.section;
+    let index = 0;
+    return (offset) => {
+      while (index < spans.length && spans[index].offsetBytes + spans[index].sizeBytes <= offset) index++;
+      return index < spans.length && spans[index].offsetBytes <= offset ? spans[index] : null;
+    };
   }
 
   symbolsAt(offset: number): readonly ObjectSymbol[] {

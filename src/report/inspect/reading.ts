@@ -5,7 +5,7 @@ import { chooseEncoding, encodeAs } from "../../isa/encode.js";
 import { type Obstacle, whyWide } from "../../isa/explain.js";
 import { hasWidthSuffix, printAs } from "../../isa/print.js";
 import type { Target } from "../../target/target.js";
-import type { BitField } from "./inspection.js";
+import type { BitField, Contents } from "./inspection.js";
 
 export const none: readonly never[] = [];
 
@@ -23,11 +23,14 @@ export class Reading {
   readonly reaches: "branch-target" | "literal-target" | null;
   /** The last operand. */
   readonly distance: number;
-  private plainText = "";
+  /** Kept here by whoever makes lines, for when the place makes no difference. */
+  plainContents: Contents | null = null;
   private obstacles: readonly Obstacle[] | null = null;
   private obstaclesWithDeadFlags: readonly Obstacle[] | null = null;
 
   constructor(
+    /** Counts the readings of one run from 0. */
+    readonly index: number,
     readonly bits: number,
     readonly decoded: Decoded,
     private readonly target: Target,
@@ -37,11 +40,6 @@ export class Reading {
     this.bytes = halfwordsText(bits);
     this.reaches = kind === "branch-target" || kind === "literal-target" ? kind : null;
     this.distance = instruction.operands.at(-1) ?? 0;
-  }
-
-  get text(): string {
-    this.plainText ||= this.textWith("");
-    return this.plainText;
   }
 
   /** The address or offset that the instruction reaches from its own. */
@@ -67,7 +65,8 @@ export class Reading {
     return this.obstaclesWithDeadFlags;
   }
 
-  textWith(symbol: string): string {
+  /** `symbol` stands in for the last operand. */
+  text(symbol = ""): string {
     return printAs(this.decoded.encoding, this.decoded.instruction, symbol);
   }
 
@@ -94,7 +93,11 @@ export class Reading {
 export class Reader {
   private readonly byCondition: Map<number, Reading | null>[] = [];
 
-  constructor(readonly target: Target) {}
+  /** Readers of one run share `count`. */
+  constructor(
+    readonly target: Target,
+    private readonly count = { readings: 0 },
+  ) {}
 
   /** `itCondition` is -1 outside an IT block. */
   read(bits: number, itCondition: number): Reading | null {
@@ -103,7 +106,7 @@ export class Reader {
     let reading = known.get(bits | 0);
     if (reading === undefined) {
       const decoded = decode(bits, this.target, itCondition);
-      reading = decoded && new Reading(bits, decoded, this.target);
+      reading = decoded && new Reading(this.count.readings++, bits, decoded, this.target);
       known.set(bits | 0, reading);
     }
     return reading;

@@ -2,23 +2,27 @@
  * Cuts a section into instructions, literals, table entries and data, in one pass. Mapping symbols say which bytes are
  * code. Without them everything is, except what an earlier instruction loads or uses as a table.
  */
-import type { ObjectSection, Span } from "../../elf/object.js";
+import type { Span } from "../../elf/object.js";
 import { isWide, readInstruction } from "../../isa/decode.js";
 import { itConditions } from "../../isa/effects.js";
 import { PC } from "../../target/registers.js";
 import type { LineKind } from "./inspection.js";
 import type { SectionMap } from "./object-map.js";
 import type { Reader, Reading } from "./reading.js";
-import { entryDestination, type TableShape, tableAfter } from "./tables.js";
+import { entryDestination, type TableShape, tableAfterCall, tableAfterJump } from "./tables.js";
 
+/** Anything but an instruction that decodes. */
 export interface Piece {
   readonly kind: LineKind;
-  readonly offset: number;
   readonly sizeBytes: number;
-  readonly reading: Reading | null;
   /** For a table entry that is relative. */
   readonly table: TableShape | null;
-  readonly span: Span | null;
+}
+
+/** Both by offset. Each byte is in exactly one instruction or piece. */
+export interface Cuts {
+  readonly readings: readonly (Reading | undefined)[];
+  readonly pieces: ReadonlyMap<number, Piece>;
 }
 
 const LONGEST_DATA_BYTES = 16;
@@ -28,14 +32,14 @@ function loadBytesOf(operation: string): number {
   return /^ldrs?b/.test(operation) ? 1 : /^ldrs?h/.test(operation) ? 2 : 4;
 }
 
-class Sweep {
-  readonly pieces: Piece[] = [];
+class Sweep implements Cuts {
+  readonly readings: (Reading | undefined)[];
+  readonly pieces = new Map<number, Piece>();
   private readonly bytes: Buffer;
-  private readonly section: ObjectSection;
+  private readonly spanAt: (offset: number) => Span | null;
   /** How many bytes an instruction loads from each offset. */
   private readonly literalBytes: Uint8Array;
   private offset = 0;
-  private spanIndex = 0;
   private conditions: number[] = [];
   private latestLoad = "";
   private table: TableShape | null = null;
@@ -44,7 +48,8 @@ class Sweep {
     private readonly map: SectionMap,
     private readonly reader: Reader,
   ) {
-    this.section = map.section;
+    this.readings = new Array(map.bytes.length);
+    this.spanAt = map.spanCursor();
     this.bytes = map.bytes;
     this.literalBytes = new Uint8Array(map.bytes.length);
   }
@@ -68,20 +73,8 @@ class Sweep {
     else this.addData(isCode ? this.offset + 1 : end);
   }
 
-  private span(): Span | null {
-    const { spans } = this.section;
-    while (this.spanIndex + 1 < spans.length && spans[this.spanIndex + 1].offsetBytes <= this.offset) this.spanIndex++;
-    const span = spans[this.spanIndex];
-    return span && this.offset >= span.offsetBytes && this.offset < span.offsetBytes + span.sizeBytes ? span : null;
-  }
-
-  private add(
-    kind: LineKind,
-    sizeBytes: number,
-    reading: Reading | null = null,
-    table: TableShape | null = null,
-  ): void {
-    this.pieces.push({ kind, offset: this.offset, sizeBytes, reading, table, span: this.span() });
+  private add(kind: LineKind, sizeBytes: number, table: TableShape | null = null): void {
+    this.pieces.set(this.offset, { kind, sizeBytes, table });
     this.offset += sizeBytes;
   }
 
@@ -93,9 +86,14 @@ class Sweep {
       this.add("data", 2);
       return;
     }
-    const reading = this.reader.read(bits, this.conditions.shift() ?? -1);
-    if (reading) this.follow(reading, sizeBytes);
-    this.add(!reading ? "unknown" : this.span()?.content === "padding" ? "padding" : "instruction", sizeBytes, reading);
+    const reading = this.reader.read(bits, this.conditions.length > 0 ? (this.conditions.shift() ?? -1) : -1);
+    if (!reading) {
+      this.add("unknown", sizeBytes);
+      return;
+    }
+    this.follow(reading, sizeBytes);
+    this.readings[this.offset] = reading;
+    this.offset += sizeBytes;
   }
 
   /** Notes what an instruction says about the bytes after it. */
@@ -104,16 +102,18 @@ class Sweep {
     const { operation, operands } = instruction;
     if (operation === "it") this.conditions = itConditions(operands[0], operands[1]);
     if (encoding.operation.loads) this.latestLoad = operation;
-    if (reading.reaches && !this.map.relocations.has(this.offset)) {
+    if (reading.reaches && !this.map.isRelocated(this.offset)) {
       const destination = this.map.destinationOf(reading, this.offset);
       this.map.markDestination(destination);
       if (encoding.operation.loads) this.literalBytes[destination] = loadBytesOf(operation);
     }
     const isAlignment = this.table && (reading.bits === 0xbf00 || reading.bits === 0x46c0);
     if (isAlignment) return;
-    const mayJump = operation === "bl" || operands[0] === PC;
-    const callee = operation === "bl" ? this.map.calleeName(reading, this.offset) : "";
-    this.table = mayJump ? tableAfter(reading, this.offset + sizeBytes, loadBytesOf(this.latestLoad), callee) : null;
+    this.table = null;
+    if (operation === "bl")
+      this.table = tableAfterCall(this.map.calleeName(reading, this.offset), this.offset + sizeBytes);
+    else if (operands[0] === PC)
+      this.table = tableAfterJump(operation, this.offset + sizeBytes, loadBytesOf(this.latestLoad));
   }
 
   private addLiteral(sizeBytes: number): void {
@@ -140,7 +140,7 @@ class Sweep {
       if (destination > this.offset) end = Math.min(end, destination);
       this.map.markDestination(destination);
       this.map.markDestination(shape.baseOffset);
-      this.add("table", entryBytes, null, shape);
+      this.add("table", entryBytes, shape);
     }
   }
 
@@ -148,21 +148,28 @@ class Sweep {
   private addData(end: number): void {
     this.table = null;
     const { offset, map } = this;
-    const content = this.span()?.content ?? "code";
+    const content = this.spanAt(offset)?.content ?? "code";
     let sizeBytes = 1;
-    const isRelocated = map.relocations.has(offset);
+    const isRelocated = map.isRelocated(offset);
     const limit = Math.min(end - offset, isRelocated || content === "literal" ? 4 : LONGEST_DATA_BYTES);
-    const startsSomething = (at: number) =>
-      map.isDestination(at) || map.relocations.has(at) || this.literalBytes[at] > 0;
-    while (sizeBytes < limit && !startsSomething(offset + sizeBytes)) sizeBytes++;
-    const isPadding =
-      map.isExecutable && sizeBytes < 4 && this.bytes.readUIntLE(offset, sizeBytes) === 0 && !isRelocated;
-    this.add(content !== "code" ? content : isPadding ? "padding" : "data", sizeBytes);
+    while (sizeBytes < limit && map.uses[offset + sizeBytes] === 0 && this.literalBytes[offset + sizeBytes] === 0)
+      sizeBytes++;
+    this.add(content === "code" ? this.kindOfData(sizeBytes) : content, sizeBytes);
+  }
+
+  /** Among code, a few zeros are padding, and an address inside the same section's functions is a table's entry. */
+  private kindOfData(sizeBytes: number): LineKind {
+    const { offset, map } = this;
+    if (!map.isExecutable) return "data";
+    const symbol = map.relocations.get(offset)?.[0].symbol;
+    if (symbol)
+      return symbol.section === map.section && symbol.type === "section" && this.bytes[offset] & 1 ? "table" : "data";
+    return sizeBytes < 4 && this.bytes.readUIntLE(offset, sizeBytes) === 0 ? "padding" : "data";
   }
 }
 
-export function sweep(map: SectionMap, reader: Reader): Piece[] {
+export function sweep(map: SectionMap, reader: Reader): Cuts {
   const cutter = new Sweep(map, reader);
   cutter.run();
-  return cutter.pieces;
+  return cutter;
 }

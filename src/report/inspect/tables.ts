@@ -1,6 +1,4 @@
 /** Recognises the jump tables that compilers put straight after the instruction that uses them. */
-import { PC } from "../../target/registers.js";
-import type { Reading } from "./reading.js";
 
 /** Entries count halfwords from `baseOffset`, or with `isAbsolute` are addresses. */
 export interface TableShape {
@@ -13,25 +11,22 @@ export interface TableShape {
 /** libgcc's helpers for Armv6-M read the table at their return address. */
 const CASE_HELPER = /^__gnu_thumb1_case_([su])([qh])i$/;
 
-/** The table that would follow an instruction which ends at `end`. `loadBytes` is the size of the latest load. */
-export function tableAfter(reading: Reading, end: number, loadBytes: number, callee: string): TableShape | null {
-  const { operation, operands } = reading.decoded.instruction;
-  const relative = (entryBytes: 1 | 2, baseOffset: number, isSigned = false): TableShape => ({
-    entryBytes,
-    isSigned,
-    isAbsolute: false,
-    baseOffset,
-  });
-  if (operation === "bl") {
-    const helper = CASE_HELPER.exec(callee);
-    return helper && relative(helper[2] === "q" ? 1 : 2, end, helper[1] === "s");
-  }
-  if (operands[0] !== PC) return null;
+function relative(entryBytes: 1 | 2, baseOffset: number, isSigned = false): TableShape {
+  return { entryBytes, isSigned, isAbsolute: false, baseOffset };
+}
+
+/** The table that follows a call which ends at `end`, if any does. */
+export function tableAfterCall(callee: string, end: number): TableShape | null {
+  const helper = CASE_HELPER.exec(callee);
+  return helper && relative(helper[2] === "q" ? 1 : 2, end, helper[1] === "s");
+}
+
+/** The table that would follow an instruction whose first operand is pc. `loadBytes` is the size of the latest load. */
+export function tableAfterJump(operation: string, end: number, loadBytes: number): TableShape | null {
   if (operation === "tbb" || operation === "tbh") return relative(operation === "tbb" ? 1 : 2, end);
   if (operation === "add.r" && loadBytes < 4) return relative(loadBytes === 1 ? 1 : 2, end + 2);
-  if (operation === "mov.r" || operation === "ldr.r")
-    return { entryBytes: 4, isSigned: false, isAbsolute: true, baseOffset: 0 };
-  return null;
+  const isAbsolute = operation === "mov.r" || operation === "ldr.r";
+  return isAbsolute ? { entryBytes: 4, isSigned: false, isAbsolute, baseOffset: 0 } : null;
 }
 
 /** The offset that the entry at `offset` leads to. */
