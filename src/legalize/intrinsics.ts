@@ -1,7 +1,7 @@
 /** Calls of intrinsics: finds the one by name, and holds those that are about memory, the stack or whole vectors. */
 import { callAttribute } from "../ir/effects.js";
 import { Flag, type Instruction, type Opcode, type Prototype, type Value } from "../ir/instruction.js";
-import { i32, type Type, voidType } from "../ir/types.js";
+import { arrayType, i8, i32, type Type, voidType } from "../ir/types.js";
 import { Feature } from "../target/target.js";
 import { accessRegister, translateArmIntrinsic } from "./arm-intrinsics.js";
 import { copyBytes, fillBytes } from "./block-memory.js";
@@ -75,6 +75,26 @@ const roundingMode: Intrinsic = ({ emitter }) => {
   return [fromWord(emitter.word("and", emitter.word("add", mode, 1), 3))];
 };
 
+/** Room for the `jmp_buf` of newlib or picolibc, with the FPU's registers. */
+const JUMP_BUFFER_BYTES = 192;
+
+/** `__builtin_setjmp` has too few words for the registers, so its second one points at a real `jmp_buf` in the frame. */
+function jumpBufferLink({ emitter, values }: Translation, { operands }: Instruction): Place {
+  return new Place(values.word(operands[1]), 4).at(emitter, 4);
+}
+
+const setJump: Intrinsic = (translation, call) => {
+  const { emitter } = translation;
+  const buffer = emitter.stackSlot(arrayType(i8, JUMP_BUFFER_BYTES), 8);
+  storePiece(emitter, jumpBufferLink(translation, call), i32, buffer);
+  return callRuntime(emitter, "setjmp", i32, [fromWord(buffer)], "returns twice");
+};
+
+const longJump: Intrinsic = (translation, call) => {
+  const buffer = loadScalar(translation.emitter, jumpBufferLink(translation, call), i32);
+  return callRuntime(translation.emitter, "longjmp", voidType, [buffer, constantScalar(i32, 1)], "frame");
+};
+
 /** The places of a masked access's lanes. Before LLVM 22 the alignment is an argument, and then an attribute. */
 function lanePlaces(
   { emitter, values }: Translation,
@@ -140,6 +160,7 @@ const intrinsics: ReadonlyMap<string, Intrinsic> = new Map<string, Intrinsic>([
   ["va_start", (translation, { operands }) => void startVariableArguments(translation, translation.values.word(operands[1]))],
   ["va_copy", ({ emitter, values }, { operands: [, to, from] }) =>
     void storePiece(emitter, new Place(values.word(to), 4), i32, loadPiece(emitter, new Place(values.word(from), 4), i32))],
+  ["eh.sjlj.setjmp", setJump], ["eh.sjlj.longjmp", longJump],
   ["thread.pointer", ({ emitter }) => [threadPointer(emitter)]],
   ["get.rounding", roundingMode], ["flt.rounds", roundingMode],
   ["clear_cache", ({ emitter, values }, { operands }) =>

@@ -24,6 +24,14 @@ function markerKind({ op, operands: [callee] }: Instruction): "start" | "end" | 
   return callee.name.startsWith("llvm.lifetime.start") ? "start" : "end";
 }
 
+function returnsTwice(call: Instruction): boolean {
+  const [callee] = call.operands;
+  return (
+    callAttribute(call, "returns_twice") !== undefined ||
+    (callee.kind === "function" && callee.name === "llvm.eh.sjlj.setjmp")
+  );
+}
+
 /** By id: the index of the alloca that an address is computed from, or -1. */
 function findOwners(source: IrFunction, allocas: readonly Instruction[]): Int32Array {
   const owners = new Int32Array(source.valueCount).fill(-1);
@@ -44,7 +52,7 @@ function findEvents(source: IrFunction, order: readonly Block[], allocas: readon
   for (const block of order) {
     for (let at = block.first; at !== null; at = at.next) {
       if (at.op !== "call" && at.op !== "store") continue;
-      if (at.op === "call" && callAttribute(at, "returns_twice") !== undefined) return null;
+      if (at.op === "call" && returnsTwice(at)) return null;
       const marker = markerKind(at);
       for (const operand of at.operands) {
         if (!isLocal(operand)) continue;

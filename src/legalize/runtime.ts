@@ -11,12 +11,14 @@ import { appendParts, emitCall, takeLeaves } from "./parts.js";
 import { type Scalar, Upper } from "./scalar.js";
 
 /** "frame" is for a function that may be given the address of something on the caller's stack. */
-export type Effects = "none" | "memory" | "frame";
+export type Effects = "none" | "memory" | "frame" | "returns twice";
 
-const pure: Attributes = new Map([
-  ["memory", "none"],
-  ["willreturn", ""],
-]);
+const attributesByEffects: Readonly<Record<Effects, Attributes>> = {
+  none: new Map(Object.entries({ memory: "none", willreturn: "" })),
+  memory: noAttributes,
+  frame: noAttributes,
+  "returns twice": new Map([["returns_twice", ""]]),
+};
 
 const zeroExtended: Attributes = new Map([["zeroext", ""]]);
 
@@ -50,7 +52,7 @@ function declare(name: string, result: Type, values: readonly Scalar[], effects:
       ...plainPrototype(functionType(result, types)),
       // The run-time ABI's helpers pass floats in core registers whatever the float ABI.
       callingConvention: name.startsWith("__aeabi_") ? "arm_aapcscc" : "",
-      attributes: effects === "none" ? pure : noAttributes,
+      attributes: attributesByEffects[effects],
       resultAttributes: zeroExtended,
     });
     declarations.set(key, declaration);
@@ -71,7 +73,7 @@ export function callRuntime(
   const layout = layOutCall(callee.prototype, callee.prototype.type.parameters, emitter.target);
   const parts: Value[] = [];
   appendParts(emitter, parts, layout.signature.parameters, values, Upper.zeros);
-  const call = emitCall(emitter, callee, layout, parts, effects === "frame" ? 0 : Flag.tail);
+  const call = emitCall(emitter, callee, layout, parts, effects === "none" || effects === "memory" ? Flag.tail : 0);
   return takeLeaves(emitter, emitter.results(call), result, Upper.zeros);
 }
 
