@@ -38,12 +38,6 @@ export interface CallLayout {
   readonly freeRegister: number;
 }
 
-const conventions = new Set(["", "ccc", "fastcc", "coldcc", "arm_aapcscc", "arm_aapcs_vfpcc"]);
-
-export function isKnownConvention(name: string): boolean {
-  return conventions.has(name);
-}
-
 function usesFloatRegisters({ type, callingConvention }: Prototype, target: Target): boolean {
   if (type.variadic || !has(target, Feature.singleFloat) || callingConvention === "arm_aapcscc") return false;
   return target.floatAbi === "hard" || callingConvention === "fastcc" || callingConvention === "arm_aapcs_vfpcc";

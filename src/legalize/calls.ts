@@ -3,9 +3,8 @@ import { wordConstant } from "../ir/constants.js";
 import { type Argument, Flag, type Instruction, type Prototype, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { alignUp, i32, integerType, type Type, voidType } from "../ir/types.js";
-import { InputError } from "../support/errors.js";
 import type { Target } from "../target/target.js";
-import { ARGUMENT_REGISTERS, type CallLayout, type CopiedArgument, isKnownConvention, layOutCall } from "./abi.js";
+import { ARGUMENT_REGISTERS, type CallLayout, type CopiedArgument, layOutCall } from "./abi.js";
 import { copyBytes } from "./block-memory.js";
 import type { Emitter } from "./emitter.js";
 import { loadLeaves, loadPiece, loadScalar, Place, placeOf, storeLeaves, storePiece, temporary } from "./memory.js";
@@ -15,25 +14,13 @@ import type { Translation } from "./translation.js";
 
 const TAIL_FLAGS = Flag.tail | Flag.musttail | Flag.notail;
 
-function checkedLayout(
-  prototype: Prototype,
-  types: readonly Type[],
-  target: Target,
-  { origin }: Instruction | IrFunction,
-): CallLayout {
-  if (!isKnownConvention(prototype.callingConvention)) {
-    throw new InputError(`the calling convention '${prototype.callingConvention}' is not supported`, origin);
-  }
-  return layOutCall(prototype, types, target);
-}
-
 /**
  * A variadic `musttail` call hands on the caller's variable arguments. Those on the stack stay in place, and the
  * registers that the named arguments leave free become further arguments.
  */
-function withFreeRegisters(prototype: Prototype, target: Target, where: Instruction | IrFunction): CallLayout {
+function withFreeRegisters(prototype: Prototype, target: Target): CallLayout {
   const { parameters } = prototype.type;
-  const { freeRegister } = checkedLayout(prototype, parameters, target, where);
+  const { freeRegister } = layOutCall(prototype, parameters, target);
   return layOutCall(
     prototype,
     [...parameters, ...new Array<Type>(ARGUMENT_REGISTERS - freeRegister).fill(i32)],
@@ -46,9 +33,7 @@ export function layOutFunction(source: IrFunction, target: Target): CallLayout {
   const forwards =
     prototype.type.variadic &&
     source.blocks.some((block) => block.instructions().some(({ flags }) => flags & Flag.musttail));
-  return forwards
-    ? withFreeRegisters(prototype, target, source)
-    : checkedLayout(prototype, prototype.type.parameters, target, source);
+  return forwards ? withFreeRegisters(prototype, target) : layOutCall(prototype, prototype.type.parameters, target);
 }
 
 /** The address that an argument register has once it is pushed, with those above it, below the stack arguments. */
@@ -122,9 +107,7 @@ export function translateCall(translation: Translation, call: Instruction, proto
   const [callee, ...actuals] = call.operands;
   const forwards = (call.flags & Flag.musttail) !== 0 && prototype.type.variadic;
   const types = actuals.map(({ type }) => type);
-  const layout = forwards
-    ? withFreeRegisters(prototype, emitter.target, call)
-    : checkedLayout(prototype, types, emitter.target, call);
+  const layout = forwards ? withFreeRegisters(prototype, emitter.target) : layOutCall(prototype, types, emitter.target);
   const declared =
     callee.kind === "function" && callee.prototype.type === prototype.type ? callee.prototype : prototype;
   const usesFrame = layout.hasHiddenResult || layout.copies.some((copy) => copy !== null);
