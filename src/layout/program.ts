@@ -133,7 +133,44 @@ export type SourceItem = { readonly provenance: Provenance | null } & (
   | { readonly kind: "relocation"; readonly at: Expression; readonly type: number; readonly target: Expression | null }
 );
 
-export type Item = SourceItem | CodeItem;
+export interface PlacedUnit {
+  readonly unit: CodeUnit;
+  readonly alignBytes: number;
+  /** No other unit with this property may have the same address. */
+  readonly hasSignificantAddress: boolean;
+  /** Gets nothing that trades time for bytes. */
+  readonly isHot: boolean;
+}
+
+/** A small constant that goes into a literal pool itself, so that `adr` replaces the load of its address. */
+export interface PooledObject {
+  readonly label: Label;
+  readonly bytes: Uint8Array;
+}
+
+/** All the compiled code of a section, whose last item it is. */
+export interface CompiledCode {
+  readonly kind: "compiled";
+  readonly units: readonly PlacedUnit[];
+  /** What each "assembly" item stands for. */
+  readonly expansions: ReadonlyMap<CodeItem, readonly SourceItem[]>;
+  /** Each is loaded by a "literal" item of these units. */
+  readonly objects: readonly PooledObject[];
+  isEnabled(lever: Lever): boolean;
+}
+
+/** The optional parts of layout, by the names that `--disable` takes. */
+// biome-ignore format: a list
+export const levers = [
+  "order-functions", "hop-branches", "turn-branches", "share-dispatch", "prune-pools", "pool-objects", "merge-constants",
+  "order-data",
+] as const;
+export type Lever = (typeof levers)[number];
+
+/** On Armv6-M, a jump within a unit may become `bl` only if the unit's instructions take more than this. */
+export const FAR_JUMP_THRESHOLD_BYTES = 1900;
+
+export type Item = SourceItem | CompiledCode;
 
 /** Sections that the linker keeps or drops together. */
 export interface Group {

@@ -1,0 +1,164 @@
+/**
+ * Places a module's variables. Of the local constants, those that nothing refers to are dropped, those whose addresses
+ * do not matter share bytes, and small ones move into a literal pool, where they replace the word that held their address:
+ *
+ *     ldr r0, 1f  ...  1: .word text      =>      adr r0, text  ...  text: .asciz "hi"
+ */
+import { SectionFlag } from "../elf/constants.js";
+import type { GlobalValue, GlobalVariable } from "../ir/module.js";
+import { offsetFrom } from "./addresses.js";
+import { orderData } from "./data-order.js";
+import { type Contents, contentsOf, itemsOf } from "./initializers.js";
+import type { ModuleLabels } from "./labels.js";
+import type { Label, Lever, PooledObject, Program, Section } from "./program.js";
+import type { References } from "./references.js";
+import { type DataKind, dataKind, type SectionChooser } from "./sections.js";
+
+/** A larger object pushes apart more loads that could have shared entries than its own word is worth. */
+const MAX_POOLED_BYTES = 96;
+
+interface Datum {
+  readonly variable: GlobalVariable;
+  readonly label: Label;
+  readonly contents: Contents;
+  readonly kind: DataKind;
+  readonly sizeBytes: number;
+  alignBytes: number;
+}
+
+export interface DataContext {
+  readonly program: Program;
+  readonly labels: ModuleLabels;
+  readonly sections: SectionChooser;
+  readonly references: References;
+  /** In `llvm.used`. */
+  readonly retained: ReadonlySet<GlobalValue>;
+  isEnabled(lever: Lever): boolean;
+}
+
+function datumOf(variable: GlobalVariable, labels: ModuleLabels): Datum[] {
+  const { initializer, valueType } = variable;
+  if (!initializer || variable.linkage === "available_externally" || variable.linkage === "appending") return [];
+  if (variable.section === "llvm.metadata") return [];
+  const contents = contentsOf(variable, initializer, labels);
+  const kind = dataKind(variable, contents.bytes === null);
+  const alignBytes = variable.alignBytes || valueType.alignBytes;
+  return [{ variable, label: labels.ofGlobal(variable), contents, kind, sizeBytes: valueType.sizeBytes, alignBytes }];
+}
+
+/** Only this object's code and data know of it. */
+function isOurs({ variable, kind, label }: Datum, references: References): boolean {
+  return variable.isLocal && kind.namedSection === null && !variable.comdat && !references.isPinned(label);
+}
+
+function isPlainConstant(datum: Datum, references: References): boolean {
+  const { variable, contents, sizeBytes } = datum;
+  const isFixed = variable.isConstant && !variable.threadLocal && !variable.externallyInitialized;
+  return isFixed && isOurs(datum, references) && contents.fixups.length === 0 && sizeBytes > 0;
+}
+
+function bytesOf({ contents }: Datum): Uint8Array {
+  return contents.bytes ?? new Uint8Array(contents.sizeBytes);
+}
+
+function withoutUnused(data: readonly Datum[], references: References): Datum[] {
+  const byLabel = new Map(data.map((datum) => [datum.label, datum]));
+  const used = new Set(data.filter((datum) => !isOurs(datum, references) || references.has(datum.label)));
+  for (const { contents } of used) {
+    for (const label of contents.references) {
+      references.addFromData(label);
+      const referred = byLabel.get(label);
+      if (referred) used.add(referred);
+    }
+  }
+  return data.filter((datum) => used.has(datum));
+}
+
+/** Makes each constant that is the tail of another, or all of it, a name for that part. */
+function withoutTails(data: readonly Datum[], { program, references }: DataContext): Datum[] {
+  const candidates = data
+    .filter((datum) => datum.variable.unnamedAddress !== "none" && isPlainConstant(datum, references))
+    .filter((datum) => datum.contents.bytes !== null || datum.sizeBytes <= MAX_POOLED_BYTES)
+    .map((datum) => ({ datum, backwards: Buffer.from(bytesOf(datum).toReversed()) }))
+    .sort((left, right) => right.backwards.compare(left.backwards));
+  const merged = new Set<Datum>();
+  let host = candidates[0];
+  for (const guest of candidates.slice(1)) {
+    const { label, sizeBytes, alignBytes } = guest.datum;
+    const offsetBytes = host.datum.sizeBytes - sizeBytes;
+    if (
+      offsetBytes < 0 ||
+      offsetBytes % alignBytes !== 0 ||
+      guest.backwards.compare(host.backwards, 0, sizeBytes) !== 0
+    ) {
+      host = guest;
+      continue;
+    }
+    host.datum.alignBytes = Math.max(host.datum.alignBytes, alignBytes);
+    program.equates.set(label, offsetFrom(host.datum.label, offsetBytes));
+    program.sizes.set(label, BigInt(sizeBytes));
+    references.addFromData(host.datum.label);
+    merged.add(guest.datum);
+  }
+  return data.filter((datum) => !merged.has(datum));
+}
+
+function isMergeableString(datum: Datum, references: References): boolean {
+  const isAnonymous = datum.variable.unnamedAddress !== "none" && datum.variable.linkage === "private";
+  if (!isAnonymous || datum.alignBytes > 1 || !isPlainConstant(datum, references)) return false;
+  return (datum.contents.bytes?.indexOf(0) ?? 0) === datum.sizeBytes - 1;
+}
+
+function poolingSection(datum: Datum, { references, isEnabled }: DataContext): Section | null {
+  const isSmall = datum.sizeBytes <= MAX_POOLED_BYTES && datum.alignBytes <= 4;
+  return isSmall && isEnabled("pool-objects") && isPlainConstant(datum, references)
+    ? references.homeOf(datum.label)
+    : null;
+}
+
+function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+function emit({ variable, label, contents, alignBytes }: Datum, section: Section): void {
+  const provenance = { origin: variable.origin, madeBy: "data" };
+  if (alignBytes > 1)
+    section.items.push({ kind: "align", alignBytes, fillByte: 0, limitBytes: alignBytes, provenance });
+  section.items.push({ kind: "label", label, provenance });
+  for (const item of itemsOf(contents, provenance)) section.items.push(item);
+}
+
+/** Returns the objects that go into each code section's pools. */
+export function placeData(variables: readonly GlobalVariable[], context: DataContext): Map<Section, PooledObject[]> {
+  const { program, sections, references } = context;
+  const used = withoutUnused(
+    variables.flatMap((variable) => datumOf(variable, context.labels)),
+    references,
+  );
+  const pooled = new Map<Section, PooledObject[]>();
+  const placed = new Map<Section, Datum[]>();
+  for (const datum of context.isEnabled("merge-constants") ? withoutTails(used, context) : used) {
+    const { variable, label, sizeBytes, alignBytes } = datum;
+    program.sizes.set(label, BigInt(sizeBytes));
+    const home = poolingSection(datum, context);
+    if (home) {
+      addTo(pooled, home, { label, bytes: bytesOf(datum) });
+    } else if (variable.linkage === "common" && !variable.threadLocal) {
+      program.commons.set(label, { sizeBytes: Math.max(1, sizeBytes), alignBytes });
+    } else {
+      const section = isMergeableString(datum, references)
+        ? sections.ofStrings()
+        : sections.ofVariable(variable, datum.kind);
+      if (context.retained.has(variable)) section.flags |= SectionFlag.retain;
+      addTo(placed, section, datum);
+    }
+  }
+  for (const [section, data] of placed) {
+    // A named section may be a table that the program walks.
+    const mayReorder = context.isEnabled("order-data") && data.every(({ kind }) => kind.namedSection === null);
+    for (const datum of mayReorder ? orderData(data) : data) emit(datum, section);
+  }
+  return pooled;
+}

@@ -1,0 +1,144 @@
+/** The one engine behind the compiler and the assembler: places a program's items, encodes them and relocates. */
+import { encodeAttributes, targetAttributes } from "../elf/attributes.js";
+import { SectionType } from "../elf/constants.js";
+import type { ObjectFile, ObjectGroup, ObjectSection } from "../elf/object.js";
+import { InputError } from "../support/errors.js";
+import { Addresses, describe } from "./addresses.js";
+import { writeBranch } from "./branches.js";
+import { writeLoad, writePool } from "./loads.js";
+import { FarWay, type Piece, Row } from "./pieces.js";
+import type { Group, Program } from "./program.js";
+import { planCompiled, settle, unsettled } from "./relax.js";
+import { RowBuilder } from "./row-builder.js";
+import { writeSource } from "./source-items.js";
+import { SymbolTable } from "./symbols.js";
+import { writeTable } from "./tables.js";
+import { UnitBuilder } from "./unit-builder.js";
+import { Writer } from "./writer.js";
+
+const MAX_STORED_BYTES = 1 << 30;
+const MAX_RESERVED_BYTES = 2 ** 32 - 1;
+const MAX_ROUNDS_ACROSS_SECTIONS = 100;
+
+/** Returns what is left to do once every section has its pieces. */
+function buildRow(row: Row, addresses: Addresses): (() => void)[] {
+  const builder = new RowBuilder(row, addresses);
+  const plans: (() => void)[] = [];
+  for (const item of row.section.items) {
+    if (item.kind !== "compiled") {
+      builder.addSource(item);
+      continue;
+    }
+    builder.flushLiterals();
+    builder.align(2, 0);
+    const units = new UnitBuilder(builder, item);
+    for (const unit of item.units) units.addUnit(unit);
+    units.finish();
+    plans.push(() => planCompiled(row, item, units, addresses));
+  }
+  builder.flushLiterals();
+  builder.close();
+  row.measure();
+  return plans;
+}
+
+function settleAll(rows: readonly Row[], addresses: Addresses): void {
+  // A size in one section may depend on distances in another.
+  const dependent = rows.length > 1 ? rows.filter((row) => row.stretchy.length > 0) : [];
+  for (const row of rows) settle(row, addresses);
+  for (let round = 0; ; round++) {
+    const [changed] = dependent.filter((row) => settle(row, addresses));
+    if (!changed) return;
+    if (round === MAX_ROUNDS_ACROSS_SECTIONS) throw unsettled(changed);
+  }
+}
+
+/** Loads and adr count from a word boundary, so the linker must keep the section on one. */
+function countsFromWords({ constants, branches }: Row): boolean {
+  return (
+    constants.some(({ loads }) => loads.some((load) => load.entry || !load.immediate)) ||
+    branches.some((branch) => branch.leapBytes > 2 && branch.goal.farWay === FarWay.keepingLink)
+  );
+}
+
+function emptySection(row: Row): ObjectSection {
+  const { section, sizeBytes } = row;
+  const { name, type, flags, entryBytes } = section;
+  const limitBytes = type === SectionType.nobits ? MAX_RESERVED_BYTES : MAX_STORED_BYTES;
+  if (sizeBytes > limitBytes)
+    throw new InputError(`section '${name}' has ${sizeBytes} bytes; the limit is ${limitBytes}`);
+  const alignBytes = Math.max(row.alignBytes, countsFromWords(row) ? 4 : 1);
+  const bytes = new Uint8Array(type === SectionType.nobits ? 0 : sizeBytes);
+  return { name, type, flags, alignBytes, entryBytes, sizeBytes, bytes, linkedTo: null, relocations: [], spans: [] };
+}
+
+function writeRun({ row, firstInstruction, instructionCount }: Piece, writer: Writer): void {
+  for (let index = firstInstruction; index < firstInstruction + instructionCount; index++) {
+    const { reference, provenance } = row.instructions[index];
+    if (reference) writer.call(reference.label, reference.addend, provenance);
+    else writer.bits(row.encodings[index], provenance);
+  }
+}
+
+function writeRow(writer: Writer): void {
+  const { row, addresses } = writer;
+  for (const { via } of row.branches) if (via) via.isHoppedThrough = true;
+  for (const piece of row.pieces) {
+    const { source } = piece;
+    writer.offsetBytes = piece.offsetBytes;
+    if (piece.branch) writeBranch(piece.branch, writer);
+    else if (piece.load) writeLoad(piece.load, writer);
+    else if (piece.table) writeTable(piece.table, writer);
+    else if (source) addresses.attempt(piece.provenance, () => writeSource(source, piece, writer));
+    else writeRun(piece, writer);
+    writer.offsetBytes = piece.offsetBytes + piece.sizeBytes;
+    if (piece.pool) writePool(piece.pool, writer);
+  }
+  writer.section.relocations.sort((left, right) => left.offsetBytes - right.offsetBytes);
+  const { linkedTo } = row.section;
+  if (!linkedTo) return;
+  const position = addresses.positionOf(addresses.canonical(linkedTo));
+  if (!position)
+    throw new InputError(`section '${row.section.name}' is linked to ${describe(linkedTo)}, which is not defined`);
+  writer.section.linkedTo = writer.symbols.sectionOf(position.row);
+}
+
+function makeGroups(rows: readonly Row[], addresses: Addresses, symbols: SymbolTable): ObjectGroup[] {
+  const members = new Map<Group, ObjectSection[]>();
+  for (const row of rows) {
+    const { group } = row.section;
+    if (group) members.set(group, [...(members.get(group) ?? []), symbols.sectionOf(row)]);
+  }
+  return Array.from(members, ([group, sections]) => {
+    const label = addresses.canonical(group.signature);
+    const signature = addresses.isDefined(label)
+      ? symbols.of(label)
+      : symbols.addLocal(label.name, "none", sections[0], 0);
+    return { signature, isComdat: group.isComdat, sections };
+  });
+}
+
+function attributeSection(program: Program): ObjectSection {
+  const bytes = encodeAttributes(new Map([...targetAttributes(program.target), ...program.attributes]));
+  const header = { name: ".ARM.attributes", type: SectionType.armAttributes, flags: 0, alignBytes: 1, entryBytes: 0 };
+  return { ...header, sizeBytes: bytes.length, bytes, linkedTo: null, relocations: [], spans: [] };
+}
+
+/** Throws an `InputError`, or an `AggregateError` of them if there are several. */
+export function layOut(program: Program): ObjectFile {
+  const addresses = new Addresses(program);
+  const rows = program.sections.map((section) => new Row(section, program.target));
+  for (const plan of rows.flatMap((row) => buildRow(row, addresses))) plan();
+  settleAll(rows, addresses);
+  addresses.forgetValues();
+
+  const sections = new Map(rows.map((row) => [row, emptySection(row)]));
+  const symbols = new SymbolTable(addresses, sections);
+  if (program.sourceName !== "") symbols.addLocal(program.sourceName, "file", "absolute", 0);
+  symbols.addNamed();
+  for (const row of rows) writeRow(new Writer(row, addresses, symbols));
+  const groups = makeGroups(rows, addresses, symbols);
+  const { errors } = addresses;
+  if (errors.length > 0) throw errors.length === 1 ? errors[0] : new AggregateError(errors);
+  return { sections: [...sections.values(), attributeSection(program)], symbols: symbols.all, groups };
+}

@@ -1,0 +1,139 @@
+/** Sizes and writes what assembly text and data are made of. */
+import { SectionFlag, SectionType } from "../elf/constants.js";
+import { encode, writeInstruction } from "../isa/encode.js";
+import { fail, InputError } from "../support/errors.js";
+import { encodeLeb128 } from "../support/leb128.js";
+import { Feature, has } from "../target/target.js";
+import type { Addresses } from "./addresses.js";
+import { instructionOf, type Piece, type Row } from "./pieces.js";
+import type { Expression, SourceItem } from "./program.js";
+import { leastStatementBytes, mayWiden, needsWidening, writeStatement } from "./statements.js";
+import type { Writer } from "./writer.js";
+
+type ItemOf<Kind> = Extract<SourceItem, { kind: Kind }>;
+
+const MAX_SECTION_BYTES = 2n ** 32n - 1n;
+
+function fillBytes({ count, unitBytes }: ItemOf<"fill">, addresses: Addresses): number {
+  const totalBytes = addresses.constantOf(count, "the size") * BigInt(unitBytes);
+  if (totalBytes < 0n || totalBytes > MAX_SECTION_BYTES) throw new InputError(`${totalBytes} is not a possible size`);
+  return Number(totalBytes);
+}
+
+function offsetIn(row: Row, expression: Expression, addresses: Addresses): number {
+  const { label, minus, constant } = addresses.evaluate(expression);
+  const position = label && addresses.positionOf(label);
+  if (minus || (label && position?.row !== row)) throw new InputError("the offset must be in this section");
+  return (position?.offsetBytes ?? 0) + Number(constant);
+}
+
+/** Gives a new piece its least size. Returns whether that may change with the values of labels. */
+export function startSource(item: SourceItem, piece: Piece, addresses: Addresses): boolean {
+  switch (item.kind) {
+    case "statement":
+      piece.sizeBytes = leastStatementBytes(item);
+      return mayWiden(item, piece);
+    case "bytes":
+      piece.sizeBytes = item.bytes.length;
+      return false;
+    case "value":
+      piece.sizeBytes = item.sizeBytes;
+      return false;
+    case "fill":
+      if (typeof item.count !== "bigint") return true;
+      stretch(piece, addresses);
+      return false;
+    case "leb128":
+      piece.sizeBytes = 1;
+      if (typeof item.value !== "bigint") return true;
+      stretch(piece, addresses);
+      return false;
+    default:
+      return item.kind === "advance";
+  }
+}
+
+/** Fits a piece to the current values of labels, and returns whether it changed. Faults wait until it is written. */
+export function stretch(piece: Piece, addresses: Addresses): boolean {
+  const { source: item, sizeBytes, leastEndBytes } = piece;
+  try {
+    if (item?.kind === "statement" && needsWidening(item, piece, addresses)) piece.sizeBytes = 4;
+    else if (item?.kind === "fill") piece.sizeBytes = fillBytes(item, addresses);
+    else if (item?.kind === "leb128") piece.sizeBytes = lebBytes(item, piece, addresses).length;
+    else if (item?.kind === "advance") piece.leastEndBytes = offsetIn(piece.row, item.offset, addresses);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return piece.sizeBytes !== sizeBytes || piece.leastEndBytes !== leastEndBytes;
+}
+
+/** Never shorter than before, so that layout settles. */
+function lebBytes(item: ItemOf<"leb128">, piece: Piece, addresses: Addresses): number[] {
+  return encodeLeb128(addresses.constantOf(item.value, "a LEB128 number"), item.signed, piece.sizeBytes);
+}
+
+function writeNops(item: ItemOf<"align">, piece: Piece, writer: Writer): void {
+  const { target } = piece.row;
+  const endBytes = piece.offsetBytes + piece.sizeBytes;
+  const hasHints = has(target, Feature.thumb2);
+  writer.padTo(piece.offsetBytes + (piece.sizeBytes % 2));
+  writer.begin("padding", endBytes - writer.offsetBytes, null, true);
+  while (writer.offsetBytes < endBytes) {
+    const widthBytes = item.wideNops && (endBytes - writer.offsetBytes) % 4 === 0 ? 4 : 2;
+    const nop = hasHints ? instructionOf("nop", [], widthBytes) : instructionOf("mov.r", [8, 8]);
+    writer.offsetBytes += writeInstruction(writer.section.bytes, writer.offsetBytes, encode(nop, target));
+  }
+}
+
+function writeFill(value: bigint, unitBytes: number, piece: Piece, writer: Writer): void {
+  if (value === 0n || piece.sizeBytes === 0) return;
+  const { bytes } = writer.section;
+  const { offsetBytes, sizeBytes } = piece;
+  writer.integer(value, unitBytes);
+  Buffer.from(bytes.buffer, offsetBytes, sizeBytes).fill(bytes.slice(offsetBytes, offsetBytes + unitBytes));
+}
+
+/** With REL relocations the addend is whatever the bytes hold, so the target can have none of its own. */
+function writeRelocation(item: ItemOf<"relocation">, piece: Piece, writer: Writer): void {
+  const value = writer.addresses.evaluate(item.target ?? 0n);
+  if (value.minus || value.constant !== 0n) throw new InputError("the target of a relocation must be a plain symbol");
+  const offsetBytes = offsetIn(piece.row, item.at, writer.addresses);
+  if (offsetBytes < 0 || offsetBytes > piece.row.sizeBytes) throw new InputError("the offset is outside this section");
+  writer.relocate(item.type, value.label && writer.symbols.of(value.label), offsetBytes);
+}
+
+function isZero(item: SourceItem, addresses: Addresses): boolean {
+  if (item.kind === "bytes") return item.bytes.every((byte) => byte === 0);
+  if (item.kind === "value" || item.kind === "leb128") return addresses.constantOf(item.value, "the value") === 0n;
+  if (item.kind === "fill") return item.value === 0n;
+  return (item.kind === "align" || item.kind === "advance") && !item.fillByte;
+}
+
+export function writeSource(item: SourceItem, piece: Piece, writer: Writer): void {
+  const { addresses, section } = writer;
+  if (item.kind === "fill") fillBytes(item, addresses);
+  if (item.kind === "advance" && offsetIn(piece.row, item.offset, addresses) < piece.offsetBytes) {
+    throw new InputError(`the section is already ${piece.offsetBytes} bytes long, and cannot move backwards`);
+  }
+  if (section.type === SectionType.nobits) {
+    if (!isZero(item, addresses)) throw new InputError(`section '${section.name}' can hold only zeros`);
+  } else if (item.kind === "statement") {
+    writeStatement(item, piece, writer);
+  } else if (item.kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
+    writeNops(item, piece, writer);
+  } else {
+    writeData(item, piece, writer);
+  }
+}
+
+function writeData(item: SourceItem, piece: Piece, writer: Writer): void {
+  const content = item.kind === "align" ? "padding" : item.kind === "bytes" && item.isCode ? "code" : "data";
+  writer.begin(content, piece.sizeBytes, piece.provenance);
+  if (item.kind === "bytes") writer.raw(item.bytes);
+  else if (item.kind === "value") writer.value(item.value, item.sizeBytes, item.relocationType);
+  else if (item.kind === "leb128") writer.raw(lebBytes(item, piece, writer.addresses));
+  else if (item.kind === "fill") writeFill(item.value, item.unitBytes, piece, writer);
+  else if (item.kind === "align" || item.kind === "advance") writeFill(BigInt(item.fillByte ?? 0), 1, piece, writer);
+  else if (item.kind === "relocation") writeRelocation(item, piece, writer);
+  else fail(`a '${item.kind}' item has no bytes`);
+}
