@@ -29,6 +29,10 @@ const { script, program } = launcher.load();
 const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
 const warmUps = [];
 for (const words of warmUps) await program.main([...words, "-o", join(scratch, "warm.o")]);
+const { write } = process.stdout;
+process.stdout.write = () => true;
+await program.main(["inspect", "golden/encodings/gnu-as.o"]);
+process.stdout.write = write;
 rmSync(scratch, { recursive: true });
 writeFileSync(launcher.cachePath, script.createCachedData());
 

@@ -35,8 +35,9 @@ function filtered(describe: Codec["describe"], fits: (value: number, operands: r
 }
 
 function coreRegisters(registerMask: number): Codec {
+  const text = coreListText(registerMask);
   const { describe, encode, decode } = filtered(
-    () => coreListText(registerMask),
+    () => text,
     (register) => register >>> 4 === 0 && ((registerMask >> register) & 1) === 1,
   );
   return { fields: "", registerMask, describe, encode, decode };

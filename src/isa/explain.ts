@@ -27,6 +27,8 @@ export interface Obstacle {
 
 export const noNarrowForm: readonly Obstacle[] = [{ reason: "no narrow form", operand: "", allowed: "" }];
 
+export const narrowFormFits: readonly Obstacle[] = [{ reason: "narrow form fits", operand: "", allowed: "" }];
+
 interface Misfit extends Obstacle {
   /** Comes before `allowed` in an error message. */
   readonly message: string;
@@ -84,15 +86,21 @@ function misfits(form: Encoding, instruction: Instruction): Misfit[] {
     const message = instruction.insideIt ? "it is not allowed inside an IT block" : "a condition needs an IT block";
     found.push(misfit("no narrow form", 50, message));
   }
-  return found.sort((first, second) => second.weight - first.weight);
+  return found.length < 2 ? found : found.sort((first, second) => second.weight - first.weight);
 }
 
 /** The misfits of each form that comes closest; of a narrow and a wide one that tie, only the wide. */
 function closest(forms: readonly Encoding[], instruction: Instruction): Misfit[][] {
-  const all = forms.map((form) => misfits(form, instruction));
-  const scores = all.map((found, index) => found.reduce((sum, { weight }) => sum + weight * 4, -forms[index].bytes));
-  const best = Math.min(...scores);
-  return all.filter((_, index) => scores[index] === best);
+  let tied: Misfit[][] = [];
+  let best = Number.POSITIVE_INFINITY;
+  for (let index = 0; index < forms.length; index++) {
+    const found = misfits(forms[index], instruction);
+    const score = found.reduce((sum, { weight }) => sum + weight * 4, -forms[index].bytes);
+    if (score < best) tied = [];
+    best = Math.min(best, score);
+    if (score === best) tied.push(found);
+  }
+  return tied;
 }
 
 /** What keeps the instruction out of the closest 16-bit form, the hardest to remove first. Never empty. */
@@ -101,11 +109,11 @@ export function whyWide(instruction: Instruction, target: Target): readonly Obst
   const general = operandsOf(operation.encodings[0].narrowedBy ?? operation.name);
   const forms = general.encodingsOn(target);
   if (forms[0]?.bytes !== 2) return noNarrowForm;
-  const [found] = closest(
+  const found = closest(
     forms.filter((form) => form.bytes === 2),
     instruction,
-  );
-  if (found.length === 0) return [{ reason: "narrow form fits", operand: "", allowed: "" }];
+  )[0];
+  if (found.length === 0) return narrowFormFits;
   return found.map(({ reason, operand, allowed }) => ({ reason, operand, allowed }));
 }
 

@@ -1,7 +1,7 @@
 /** Turns a section's pieces into lines of assembly text, for reading or for assembling again. */
 import type { ObjectSymbol, Relocation, Span } from "../../elf/object.js";
 import { readInstruction } from "../../isa/decode.js";
-import { noNarrowForm, type Obstacle } from "../../isa/explain.js";
+import { narrowFormFits, noNarrowForm, type Obstacle } from "../../isa/explain.js";
 import { present } from "../../support/errors.js";
 import type { Contents, LineRelocation, LineSource, LineStream, LineVisitor } from "./inspection.js";
 import { areFlagsLive } from "./live-flags.js";
@@ -106,9 +106,8 @@ class LineMaker {
     // A relocated operand is not the real one, so the table's answer does not apply.
     if (relocation) return reading.reaches && obstacles[0].reason !== "no narrow form" ? linkerDecides : noNarrowForm;
     const flags = reading.flagsInTheWay();
-    return flags === 0 || areFlagsLive(this.map, this.cuts.readings, offset + 4, flags)
-      ? obstacles
-      : reading.whyWideWithDeadFlags();
+    if (flags === 0 || areFlagsLive(this.map, this.cuts.readings, offset + 4, flags)) return obstacles;
+    return obstacles.length > 1 ? obstacles.slice(0, -1) : narrowFormFits;
   }
 
   private relocationsIn(offset: number, sizeBytes: number): readonly Relocation[] {

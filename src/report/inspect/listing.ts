@@ -78,7 +78,7 @@ class Listing implements LineVisitor {
   private readonly chunks: string[] = [];
   private rows: string[] = [];
   private readonly tally = new Tally();
-  private readonly repeatedRows = new Map<number, string>();
+  private readonly repeatedRows: (string | undefined)[] = [];
   private addressColumns = 0;
   private shownSource: LineSource | null = null;
 
@@ -128,10 +128,10 @@ class Listing implements LineVisitor {
     this.tally.add(contents);
     if (source) this.addSource(source);
     const isRepeatable = repeatKey >= 0 && !source;
-    let rest = isRepeatable ? this.repeatedRows.get(repeatKey) : undefined;
+    let rest = isRepeatable ? this.repeatedRows[repeatKey] : undefined;
     if (rest === undefined) {
       rest = this.afterAddress(contents, source?.madeBy ?? "");
-      if (isRepeatable) this.repeatedRows.set(repeatKey, rest);
+      if (isRepeatable) this.repeatedRows[repeatKey] = rest;
     }
     const digits = hex(address);
     this.rows.push(padding(digits, this.addressColumns) + digits + rest);
@@ -139,22 +139,13 @@ class Listing implements LineVisitor {
     if (this.rows.length >= ROWS_PER_CHUNK) this.flush();
   }
 
-  /** Joined rather than added, so that a row which repeats is flattened only once. */
   private afterAddress(contents: Contents, madeBy: string): string {
     const { kind, text } = contents;
     const comment = commentOf(contents, madeBy, this.palette);
     const bytes = contents.bytes.length > BYTES_COLUMNS ? "" : contents.bytes;
     const form = kind === "instruction" ? contents.encoding : kind;
-    const columns = [
-      "  ",
-      this.palette.dim(bytes),
-      padding(bytes, BYTES_COLUMNS + 2),
-      form,
-      padding(form, ENCODING_COLUMNS + 2),
-      text,
-    ];
-    if (comment !== "") columns.push(padding(text, TEXT_COLUMNS), comment);
-    return columns.join("");
+    const columns = `  ${this.palette.dim(bytes)}${padding(bytes, BYTES_COLUMNS + 2)}${form}${padding(form, ENCODING_COLUMNS + 2)}${text}`;
+    return comment === "" ? columns : columns + padding(text, TEXT_COLUMNS) + comment;
   }
 }
 

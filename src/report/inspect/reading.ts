@@ -6,11 +6,19 @@ import { type Obstacle, whyWide } from "../../isa/explain.js";
 import { hasWidthSuffix, printAs } from "../../isa/print.js";
 import type { Target } from "../../target/target.js";
 import type { BitField, Contents } from "./inspection.js";
+import type { Flow } from "./live-flags.js";
 
 export const none: readonly never[] = [];
 
+const hexBytes = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+/** Several times as fast as `toString(16)`, and every line needs it. */
 export function hex(value: number, digits = 1): string {
-  return (value >>> 0).toString(16).padStart(digits, "0");
+  const word = value >>> 0;
+  const length = Math.max(digits, (35 - Math.clz32(word)) >> 2);
+  const low = hexBytes[(word >>> 8) & 255] + hexBytes[word & 255];
+  const text = length <= 4 ? low : hexBytes[word >>> 24] + hexBytes[(word >>> 16) & 255] + low;
+  return text.length === length ? text : text.slice(text.length - length);
 }
 
 export function halfwordsText(bits: number): string {
@@ -23,10 +31,12 @@ export class Reading {
   readonly reaches: "branch-target" | "literal-target" | null;
   /** The last operand. */
   readonly distance: number;
-  /** Kept here by whoever makes lines, for when the place makes no difference. */
+  /** Kept here by those who work them out: the line where its place makes no difference, and the flow of flags. */
   plainContents: Contents | null = null;
+  flow: Flow | null = null;
   private obstacles: readonly Obstacle[] | null = null;
-  private obstaclesWithDeadFlags: readonly Obstacle[] | null = null;
+  /** What comes before the last operand. */
+  private head = "";
 
   constructor(
     /** Counts the readings of one run from 0. */
@@ -56,18 +66,16 @@ export class Reading {
   /** The flags that the instruction keeps and its closest narrow form would set. */
   flagsInTheWay(): number {
     const { instruction, encoding } = this.decoded;
-    if (instruction.flags === "set" || !this.whyWide().some(({ reason }) => reason === "live flags")) return 0;
+    if (instruction.flags === "set" || this.whyWide().at(-1)?.reason !== "live flags") return 0;
     return flagsChangedBy({ ...instruction, operation: encoding.narrowedBy ?? instruction.operation });
-  }
-
-  whyWideWithDeadFlags(): readonly Obstacle[] {
-    this.obstaclesWithDeadFlags ??= whyWide({ ...this.decoded.instruction, flags: "either" }, this.target);
-    return this.obstaclesWithDeadFlags;
   }
 
   /** `symbol` stands in for the last operand. */
   text(symbol = ""): string {
-    return printAs(this.decoded.encoding, this.decoded.instruction, symbol);
+    const { encoding, instruction } = this.decoded;
+    if (symbol === "") return printAs(encoding, instruction);
+    this.head ||= printAs(encoding, instruction, "?").slice(0, -1);
+    return this.head + symbol;
   }
 
   /** False where other bits have the same text, as for `adds r0, r0, #1` or an offset of minus zero. */
