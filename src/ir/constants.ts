@@ -1,6 +1,6 @@
 /** Constants. They keep no list of users; scalars are interned, so `===` compares them. */
 import type { Block } from "./block.js";
-import type { Opcode, Predicate } from "./instruction.js";
+import type { Opcode, Predicate, Value } from "./instruction.js";
 import type { GlobalValue } from "./module.js";
 import { type FloatType, i1, i32, pointerType, type Type } from "./types.js";
 
@@ -162,6 +162,18 @@ export function addressConstant(global: GlobalValue, offset: number, type: Type 
     global.addresses.set(key, constant);
   }
   return constant;
+}
+
+/** Like `===`, but it also looks inside the constants that are not interned. */
+export function isSameValue(first: Value, second: Value): boolean {
+  if (first === second || first.type !== second.type) return first === second;
+  const areSame = (left: readonly Value[], right: readonly Value[]): boolean =>
+    left.every((part, index) => isSameValue(part, right[index]));
+  if (first.kind === "aggregate" && second.kind === "aggregate") return areSame(first.elements, second.elements);
+  if (first.kind === "bytes" && second.kind === "bytes") return Buffer.compare(first.bytes, second.bytes) === 0;
+  if (first.kind === "blockaddress" && second.kind === "blockaddress") return first.block === second.block;
+  if (first.kind !== "expression" || second.kind !== "expression") return false;
+  return first.op === second.op && first.predicate === second.predicate && areSame(first.operands, second.operands);
 }
 
 export const falseConstant = integerConstant(i1, 0);

@@ -2,19 +2,17 @@
 import type { GlobalValue, Module } from "./module.js";
 import { isDefinition, namesInAssembly, usedGlobals } from "./references.js";
 
-const helperName = /^(__(aeabi|gnu|atomic|sync)_\w+|__[a-z]+[hsdt][ifc]\d?|mem(cpy|move|set)|fmodf?)$/;
-/** The maths functions whose intrinsics have another name. */
-const intrinsicsOf: ReadonlyMap<string, string> = new Map([
-  ["fmin", "minnum"],
-  ["fmax", "maxnum"],
-]);
+const helperName =
+  /^(__(aeabi|gnu|atomic|sync)_\w+|__[a-z]+[hsdt][ifc]\d?|__clear_cache|mem(cpy|move|set)|f(mod|min|max)f?)$/;
 
 /** Tells whether generated code may call a symbol although the IR has no call to it. */
 export function runTimeHelpers(module: Module): (name: string) => boolean {
   const names = [...module.globals.keys()];
   const intrinsics = new Set(names.filter((name) => /^llvm\..*f\d+\b/.test(name)).map((name) => name.split(".")[1]));
-  const isMaths = (name: string): boolean => intrinsics.has(intrinsicsOf.get(name) ?? name);
-  return (name) => helperName.test(name) || isMaths(name) || (name.endsWith("f") && isMaths(name.slice(0, -1)));
+  if (intrinsics.has("roundeven")) intrinsics.add("nearbyint");
+  if (intrinsics.has("sincos")) intrinsics.add("sin").add("cos");
+  return (name) =>
+    helperName.test(name) || intrinsics.has(name) || (name.endsWith("f") && intrinsics.has(name.slice(0, -1)));
 }
 
 function isInNamedSection(global: GlobalValue): boolean {

@@ -66,6 +66,12 @@ function ohmGrammar(grammarText: string): Ohm.Grammar {
   return grammar;
 }
 
+/** Ohm's list of what it expected; if that is long, only the first of `summaries` that is in it. */
+function briefly(expected: string, summaries: readonly string[]): string {
+  const items = expected.split(/, (?:or )?/);
+  return items.length <= MAX_EXPECTED_ITEMS ? expected : (summaries.find((item) => items.includes(item)) ?? "");
+}
+
 export abstract class GeneratedParser<Actions, Results> {
   /** The offset just after the last successful match. */
   end = 0;
@@ -133,8 +139,8 @@ export abstract class GeneratedParser<Actions, Results> {
     return offset - this.lineStart + 1;
   }
 
-  /** Asks Ohm why a rule does not match at an offset. */
-  explain(rule: string, start: number): InputError {
+  /** Asks Ohm why a rule does not match at an offset. `summaries` are rule descriptions that can stand for a long list. */
+  explain(rule: string, start: number, summaries: readonly string[] = []): InputError {
     const excerpt = this.text.slice(start, start + EXPLAINED_CHARACTERS);
     const failure = this.ohmFailure(rule, excerpt);
     if (failure === null || failure.offset >= EXPLAINED_CHARACTERS - 100) {
@@ -143,9 +149,9 @@ export abstract class GeneratedParser<Actions, Results> {
     const word = /^[\w.$%@#!-]{1,40}|^[ -~]/.exec(excerpt.slice(failure.offset))?.[0];
     const found = word ? `'${word}'` : failure.offset < excerpt.trimEnd().length ? "character" : "end of input";
     const offset = start + Math.min(failure.offset, excerpt.trimEnd().length);
-    const isBrief = failure.expected.split(", ").length <= MAX_EXPECTED_ITEMS;
+    const expected = briefly(failure.expected, summaries);
     const what = /^[\r\n]/.test(excerpt.slice(failure.offset)) ? "end of line" : found;
-    return new InputError(`unexpected ${what}${isBrief ? `; expected ${failure.expected}` : ""}`, this.place(offset));
+    return new InputError(`unexpected ${what}${expected && `; expected ${expected}`}`, this.place(offset));
   }
 
   protected abstract run(rule: keyof Results, start: number): number;

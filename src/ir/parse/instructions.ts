@@ -1,7 +1,7 @@
 /** Instructions other than calls. Only what is needed to find a result's type is checked here; the verifier does the rest. */
 import { present } from "../../support/errors.js";
 import type { Block } from "../block.js";
-import { wordConstant } from "../constants.js";
+import { isSameValue, wordConstant } from "../constants.js";
 import {
   type Detail,
   Flag,
@@ -41,12 +41,6 @@ export function flagsOf(words: Flags): number {
   return flags;
 }
 
-/** Constants that are not interned are taken to be equal if they are of one kind. */
-function isSameValue(first: Value, second: Value): boolean {
-  const mayBeCopies = ["aggregate", "bytes", "expression", "blockaddress"].includes(first.kind);
-  return first === second || (mayBeCopies && first.kind === second.kind);
-}
-
 function create(reader: Reader, op: Opcode, type: Type, operands: Value[], flags = 0): Instruction {
   const instruction = present(reader.scope).subject.create(op, type, operands);
   instruction.flags = flags;
@@ -68,6 +62,8 @@ function controlActions(reader: Reader) {
     Instruction_leave: (): Instruction => create(reader, "ret", voidType, []),
     Instruction_return: (value: Value): Instruction => create(reader, "ret", voidType, [value]),
     Instruction_unreachable: (): Instruction => create(reader, "unreachable", voidType, []),
+    // Without `invoke` there is no exception to pass on. rustc leaves such blocks behind even with panic=abort.
+    Instruction_resume: (): Instruction => create(reader, "unreachable", voidType, []),
     Instruction_indirect: (address: Value, targets: readonly Block[]): Instruction =>
       terminator("indirectbr", [address], targets),
 

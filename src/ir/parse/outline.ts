@@ -1,4 +1,5 @@
 /** The first reading of a file. It finds where each thing is, so that the second meets no unknown global name. */
+import { present } from "../../support/errors.js";
 import type { Reader } from "./reader.js";
 import { type Name, stringText } from "./tokens.js";
 
@@ -11,9 +12,16 @@ export interface Entity {
 
 /** How far back an error's explanation starts, to include the statement that may have ended too soon. */
 const MAX_CONTEXT_CHARACTERS = 5000;
+const summaries = ["an instruction", "a type", "a value"];
 
-function syntaxError(reader: Reader, rule: "Module" | "Body", previous: number, start: number): Error {
-  return reader.parser.explain(rule, start - previous < MAX_CONTEXT_CHARACTERS ? previous : start);
+/** The fault is in what starts at `start`, unless the statement before it could have gone on further. */
+function syntaxError({ parser, text }: Reader, whole: "Module" | "Body", previous: number, start: number): Error {
+  const alone = parser.explain(whole === "Body" ? "Statement" : "Part", start, summaries);
+  const from = start - previous < MAX_CONTEXT_CHARACTERS ? previous : start;
+  const continued = parser.explain(whole, from, summaries);
+  const [near, far] = [present(alone.place), present(continued.place)];
+  const goesFurther = (far.line - near.line || far.column - near.column) > 0;
+  return goesFurther || text.slice(start).trim() === "" ? continued : alone;
 }
 
 /** Reads statements up to the closing brace. */
