@@ -2,16 +2,12 @@
 import { InputError } from "../support/errors.js";
 import { decodeText } from "../support/files.js";
 import { knownCpus, makeTarget, type Target } from "../target/target.js";
+import { type BuildAttributes, Tag } from "./attributes.js";
 import { SectionType } from "./constants.js";
 import type { ObjectFile } from "./object.js";
 
-export type Attributes = ReadonlyMap<number, number | string>;
-
-// biome-ignore format: a table
-const Tag = {
-  file: 1, cpuRawName: 4, cpuName: 5, cpuArchitecture: 6, floatArchitecture: 10, hardFloatUse: 27, floatArguments: 28,
-  compatibility: 32,
-} as const;
+const FILE_SCOPE = 1;
+const RAW_CPU_NAME = 4;
 
 // biome-ignore format: a table
 const cpusByArchitecture: Readonly<Record<number, string>> = {
@@ -69,13 +65,13 @@ function readPairs(cursor: Cursor, attributes: Map<number, number | string>): vo
     const tag = cursor.unsignedLeb128();
     if (tag === Tag.compatibility) cursor.unsignedLeb128();
     const isText =
-      tag === Tag.cpuRawName || tag === Tag.cpuName || tag === Tag.compatibility || (tag > 32 && tag % 2 === 1);
+      tag === RAW_CPU_NAME || tag === Tag.cpuName || tag === Tag.compatibility || (tag > 32 && tag % 2 === 1);
     attributes.set(tag, isText ? cursor.text() : cursor.unsignedLeb128());
   }
 }
 
 /** The public attributes of the whole file, by tag. */
-export function readAttributes(object: ObjectFile, file: string): Attributes {
+export function readAttributes(object: ObjectFile, file: string): BuildAttributes {
   const attributes = new Map<number, number | string>();
   const section = object.sections.find(({ type }) => type === SectionType.armAttributes);
   const cursor = new Cursor(section?.bytes.subarray(1) ?? new Uint8Array(0), file);
@@ -85,18 +81,18 @@ export function readAttributes(object: ObjectFile, file: string): Attributes {
     while (!vendor.isAtEnd) {
       const scope = vendor.byte();
       const pairs = vendor.part(1);
-      if (scope === Tag.file) readPairs(pairs, attributes);
+      if (scope === FILE_SCOPE) readPairs(pairs, attributes);
     }
   }
   return attributes;
 }
 
 /** Null if the attributes name no M-profile architecture. */
-export function targetFromAttributes(attributes: Attributes): Target | null {
+export function targetFromAttributes(attributes: BuildAttributes): Target | null {
   const name = String(attributes.get(Tag.cpuName)).toLowerCase();
   const floatArchitecture = Number(attributes.get(Tag.floatArchitecture) ?? 0);
   const isFpv5 = floatArchitecture >= 7;
-  const typical = cpusByArchitecture[Number(attributes.get(Tag.cpuArchitecture))];
+  const typical = cpusByArchitecture[Number(attributes.get(Tag.architecture))];
   const cpu = knownCpus.has(name) ? name : typical === "cortex-m4" && isFpv5 ? "cortex-m7" : typical;
   if (!cpu) return null;
   if (floatArchitecture === 0 || knownCpus.get(cpu)?.fpus.length === 0) return makeTarget({ cpu });

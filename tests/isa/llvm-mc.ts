@@ -1,7 +1,7 @@
 /** llvm-mc as an oracle, many instructions to a run. */
-import { findOnPath, runTool } from "../../src/driver/tools.js";
+import { runTool } from "../../src/driver/tools.js";
 import { writeInstruction } from "../../src/isa/encode.js";
-import { present } from "../../src/support/errors.js";
+import { toolPath } from "../support/tools.js";
 
 /**
  * Each case is a list of instructions, of which the one at `position` matters and the rest open or close an IT block.
@@ -9,7 +9,7 @@ import { present } from "../../src/support/errors.js";
  */
 async function runCases({ cpu, triple }, extraWords, cases, position) {
   const words = [`-triple=${triple}-none-eabi`, `-mcpu=${cpu}`, "-show-encoding", ...extraWords];
-  const tool = present(findOnPath("llvm-mc"), "llvm-mc");
+  const tool = toolPath("llvm-mc");
   const { output, errors } = await runTool(tool, words, { input: `${cases.flat().join("\n")}\n` });
   const complaints = new Map();
   for (const [, line, kind, message] of errors.matchAll(/^<stdin>:(\d+):\d+: (warning|error): (.*)/gm)) {

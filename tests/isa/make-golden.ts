@@ -2,12 +2,11 @@
  * Rewrites golden/encodings: sources with a few instructions for each row of the table, and the objects that other
  * assemblers make of them. Run it after adding a row: `node dist/tests/isa/make-golden.js`.
  */
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { findOnPath } from "../../src/driver/tools.js";
 import { decode } from "../../src/isa/decode.js";
 import { encode } from "../../src/isa/encode.js";
 import { packagePath } from "../../src/support/package-files.js";
+import { tool } from "../support/tools.js";
 import { allEncodings, everyFeature, patternsOf, withBlockClosed } from "./samples.js";
 
 const SAMPLES_PER_ROW = 3;
@@ -29,7 +28,7 @@ function write(name, forms, assembler, words) {
   const header = [".syntax unified", ".cpu cortex-m33", ".fpu fpv5-d16", ".thumb", ".balign 4"];
   const stem = packagePath(`golden/encodings/${name}`);
   writeFileSync(`${stem}.s`, `${[...header, ...forms.flatMap(linesFor)].join("\n")}\n`);
-  execFileSync(assembler, [...words, `${stem}.s`, "-o", `${stem}.o`], { stdio: "inherit" });
+  tool(assembler, [...words, `${stem}.s`, "-o", `${stem}.o`]);
 }
 
 // GNU as refuses APSR_nzcv in mrc2, and scales the offsets of coprocessor 9 as for half-precision floats.
@@ -41,4 +40,4 @@ write(
   "arm-none-eabi-as",
   [],
 );
-write("llvm-mc", forms.filter(isForLlvm), findOnPath("llvm-mc"), ["-triple=thumbv8m.main-none-eabi", "-filetype=obj"]);
+write("llvm-mc", forms.filter(isForLlvm), "llvm-mc", ["-triple=thumbv8m.main-none-eabi", "-filetype=obj"]);

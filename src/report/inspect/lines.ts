@@ -217,7 +217,10 @@ class LineMaker {
     const [destination, base] = table
       ? [entryDestination(table, bytes, offset), table.baseOffset].map((at) => this.labelFor(at))
       : [];
-    const values = destination && base ? `(${destination}-${base})/2` : units.map((unit) => `0x${unit}`).join(", ");
+    const values =
+      destination && base
+        ? `(${destination}-${base})${table?.scaleBytes === 2 ? "/2" : ""}`
+        : units.map((unit) => `0x${unit}`).join(", ");
     return wording(
       units.join(" "),
       `${directives[unitBytes]} ${values}`,

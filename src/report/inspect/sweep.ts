@@ -41,7 +41,6 @@ class Sweep implements Cuts {
   private readonly literalBytes: Uint8Array;
   private offset = 0;
   private conditions: number[] = [];
-  private latestLoad = "";
   private table: TableShape | null = null;
 
   constructor(
@@ -101,7 +100,6 @@ class Sweep implements Cuts {
     const { instruction, encoding } = reading.decoded;
     const { operation, operands } = instruction;
     if (operation === "it") this.conditions = itConditions(operands[0], operands[1]);
-    if (encoding.operation.loads) this.latestLoad = operation;
     if (reading.reaches && !this.map.isRelocated(this.offset)) {
       const destination = this.map.destinationOf(reading, this.offset);
       this.map.markDestination(destination);
@@ -113,7 +111,12 @@ class Sweep implements Cuts {
     if (operation === "bl")
       this.table = tableAfterCall(this.map.calleeName(reading, this.offset), this.offset + sizeBytes);
     else if (operands[0] === PC)
-      this.table = tableAfterJump(operation, this.offset + sizeBytes, loadBytesOf(this.latestLoad));
+      this.table = tableAfterJump(operation, this.offset + sizeBytes, this.earlierOperations());
+  }
+
+  /** The names of the two narrow instructions before this one, nearest first. */
+  private earlierOperations(): string[] {
+    return [2, 4].map((back) => this.readings[this.offset - back]?.decoded.instruction.operation ?? "");
   }
 
   private addLiteral(sizeBytes: number): void {
