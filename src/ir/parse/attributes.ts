@@ -1,7 +1,8 @@
 /** Attribute lists and prototypes. Equal ones are shared, which saves most of the work on a call. */
 import { type Attributes, noAttributes, type Prototype } from "../instruction.js";
 import { MAX_ALIGN_BYTES } from "../limits.js";
-import { functionType, type Type } from "../types.js";
+import { functionType, pointerType, type Type } from "../types.js";
+import { isSized } from "../typing.js";
 import type { Reader } from "./reader.js";
 import { attributeRefusal, isSupportedConvention } from "./refusals.js";
 import { stringText } from "./tokens.js";
@@ -71,6 +72,7 @@ export class AttributeTable {
     if (convention !== null && !isSupportedConvention(convention)) {
       this.reader.fail(`the calling convention '${convention}' is not supported`, start);
     }
+    for (const slot of slots) this.checkSlot(slot, start);
     const types = slots.map((slot) => slot.type);
     node.prototype = {
       type: signature.kind === "function" ? signature : functionType(signature, types),
@@ -80,6 +82,14 @@ export class AttributeTable {
       parameterAttributes: slots.map((slot) => slot.attributes),
     };
     return node.prototype;
+  }
+
+  /** `byval(T)` and its kin say what a pointer points to. */
+  private checkSlot({ type, attributes }: Slot, start: number): void {
+    for (const [name, value] of attributes) {
+      if (typeof value === "string" || (type === pointerType && isSized(value))) continue;
+      this.reader.fail(`'${name}' needs a pointer to something with a size`, start);
+    }
   }
 
   private functionAttributes(written: Attributes): Attributes {

@@ -12,10 +12,12 @@ export interface Entity {
 
 /** How far back an error's explanation starts, to include the statement that may have ended too soon. */
 const MAX_CONTEXT_CHARACTERS = 5000;
-const summaries = ["an instruction", "a type", "a value"];
+const entitySummaries = ["a type", "a value"];
+const statementSummaries = ["an instruction", "an integer comparison", "a float comparison", ...entitySummaries];
 
 /** The fault is in what starts at `start`, unless the statement before it could have gone on further. */
 function syntaxError({ parser, text }: Reader, whole: "Module" | "Body", previous: number, start: number): Error {
+  const summaries = whole === "Body" ? statementSummaries : entitySummaries;
   const alone = parser.explain(whole === "Body" ? "Statement" : "Part", start, summaries);
   const from = start - previous < MAX_CONTEXT_CHARACTERS ? previous : start;
   const continued = parser.explain(whole, from, summaries);

@@ -1,4 +1,5 @@
 /** The local names of one function. A name that is used before its definition gets a stand-in until then. */
+import { InputError } from "../../support/errors.js";
 import { Block } from "../block.js";
 import { Argument, type Instruction, isTerminator, type Local, replaceAllUses } from "../instruction.js";
 import type { IrFunction } from "../module.js";
@@ -100,6 +101,9 @@ export class Scope {
   /** Later stages find the block that a `blockaddress` means by its name. */
   nameAddressedBlocks(): void {
     for (const [number, block] of this.blocks) {
+      if (block.addressTaken && block.index === 0) {
+        throw new InputError("the address of an entry block cannot be taken", this.subject.origin);
+      }
       if (!block.addressTaken || block.name !== "") continue;
       block.name = `block.${number}`;
       while (this.blocks.has(block.name)) block.name += "_";

@@ -86,12 +86,13 @@ export class TypeTable {
     return pointerType;
   }
 
-  /** Checks a type that is made of `members`. */
+  /** Checks a type that is made of `members`; a function's are its result, then its parameters. */
   composite<T extends Type>(type: T, members: readonly Type[], start: number): T {
     if (this.nesting.has(type)) return type;
     let levels = 1;
-    for (const member of members) {
-      const isAllowed = type.kind === "function" ? member.kind !== "function" : isSized(member);
+    for (const [index, member] of members.entries()) {
+      const isAllowed =
+        isSized(member) || (type.kind === "function" && member === (index === 0 ? voidType : metadataType));
       if (!isAllowed) this.reader.fail(`${describeType(member)} cannot be part of another type`, start);
       levels = Math.max(levels, 1 + (this.nesting.get(member) ?? 0));
     }
