@@ -4,6 +4,7 @@
  */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addAsCommand } from "./commands/as.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
 import { expandResponseFiles, respellMachineOptions } from "./words.js";
@@ -11,6 +12,7 @@ import { expandResponseFiles, respellMachineOptions } from "./words.js";
 /** In the order of the help text. `words` is the whole command line. */
 const commands: readonly ((program: Command, words: readonly string[]) => void)[] = [
   // One line for each command.
+  addAsCommand,
   addInspectCommand,
 ];
 

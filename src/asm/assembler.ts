@@ -1,0 +1,251 @@
+/** Reads statements one by one, from a stack of files and expansions, and holds the state that they share. */
+import { AsmParser } from "../generated/asm.js";
+import type { Label, Program, Provenance, Section } from "../layout/program.js";
+import { InputError, type Place } from "../support/errors.js";
+import type { Target } from "../target/target.js";
+import { Frames } from "./directives/frames.js";
+import { directiveNamed } from "./directives/index.js";
+import { Lines } from "./directives/lines.js";
+import { Macros } from "./directives/macros.js";
+import { assign } from "./directives/symbols.js";
+import { Unwinding } from "./directives/unwind.js";
+import { Instructions } from "./instructions/instructions.js";
+import type { AssemblyOptions, Dialect } from "./options.js";
+import { Output } from "./output.js";
+import { Source, type SourceOrigin } from "./source.js";
+import { Symbols } from "./symbols.js";
+import { Actions, type Head, type Parsed } from "./syntax.js";
+
+export const MAX_ERRORS = 1000;
+export const MAX_NESTING = 100;
+/** In the line cache: a line with nothing on it. */
+const BLANK_LINE = -1;
+const MAX_CACHED_CHARACTERS = 100;
+
+/** Reading cannot usefully go on after it. */
+export class FatalError extends InputError {}
+
+export class Assembler {
+  readonly output: Output;
+  readonly symbols: Symbols;
+  readonly macros = new Macros();
+  readonly instructions: Instructions;
+  readonly unwinding = new Unwinding(this);
+  readonly frames = new Frames(this);
+  readonly lines: Lines;
+  readonly errors: InputError[] = [];
+  /** Set by `.local`, which changes what `.comm` does. */
+  readonly declaredLocal = new Set<Label>();
+  isUnified: boolean;
+  /** After `.thumb_func`. */
+  nextLabelIsFunction = false;
+  /** Where everything in an inline text is said to come from. */
+  inlineProvenance: Provenance | null = null;
+  source: Source;
+  /**
+   * Most lines of compiled code repeat an earlier one. This holds the bits of those that are one instruction with no
+   * symbol or condition, and is emptied by whatever could change their meaning.
+   */
+  readonly lineCache = new Map<string, number>();
+  private readonly actions: Actions;
+  private readonly atEnd: { readonly place: Place; readonly work: () => void }[] = [];
+  private isReading = false;
+
+  constructor(
+    readonly program: Program,
+    section: Section,
+    /** Null until an option or a directive names the processor. */
+    public target: Target | null,
+    readonly dialect: Dialect,
+    readonly options: AssemblyOptions,
+  ) {
+    this.output = new Output(section);
+    this.symbols = new Symbols(program, this.output, this);
+    this.instructions = new Instructions(this);
+    this.lines = new Lines(this, options.dwarfVersion);
+    this.actions = new Actions(this.symbols);
+    this.source = new Source("", { file: "", line: 1, macroName: "", isSubstituted: false }, null, this.actions);
+    this.isUnified = dialect !== "gnu";
+  }
+
+  /** Of the current statement, or of the use of the macro that it comes from. */
+  get place(): Place {
+    const source = this.source.written;
+    return this.inlineProvenance?.origin ?? source.placeAt(source.statementStart);
+  }
+
+  get provenance(): Provenance {
+    if (this.inlineProvenance) return this.inlineProvenance;
+    const { file, line, column } = this.place;
+    return { origin: { file, line, column, debugNode: -1 }, madeBy: "assembler" };
+  }
+
+  read<Rule extends keyof Parsed>(rule: Rule): Parsed[Rule] {
+    return this.source.read(rule);
+  }
+
+  parserFor(text: string): AsmParser<Actions> {
+    return new AsmParser(text, "", this.actions);
+  }
+
+  requireTarget(): Target {
+    if (this.target) return this.target;
+    throw new FatalError("no processor is chosen; give --cpu, as in `--cpu cortex-m4`, or start with `.cpu cortex-m4`");
+  }
+
+  warn(message: string): void {
+    this.options.onWarning?.(message, this.place);
+  }
+
+  /** Reads `text` next, and then goes on where it was. */
+  insert(text: string, origin: SourceOrigin): Source {
+    if (this.source.depth >= MAX_NESTING) {
+      throw new FatalError(`macros, loops and includes nest more than ${MAX_NESTING} deep; is the recursion endless?`);
+    }
+    this.source = new Source(text, origin, this.source, this.actions);
+    return this.source;
+  }
+
+  stopReading(): void {
+    this.isReading = false;
+  }
+
+  /** Runs `work` when every symbol of the text is known. Its errors are placed at the current statement. */
+  later(work: () => void): void {
+    this.atEnd.push({ place: this.place, work });
+  }
+
+  /** Records the error that `work` throws, if any, and says whether there was none. */
+  attempt(work: () => void, place: Place | null = null): boolean {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.errors.push(place ? new InputError(error.message, place) : this.located(error));
+      if (error instanceof FatalError) this.stopReading();
+      return false;
+    }
+  }
+
+  /** Returns false if it had to stop early. */
+  assembleText(text: string, file: string): boolean {
+    this.source = new Source(text, { file, line: 1, macroName: "", isSubstituted: false }, null, this.actions);
+    this.isReading = true;
+    while (!this.attempt(() => this.readStatements())) {
+      if (this.errors.length >= MAX_ERRORS) this.errors.push(new InputError(`stopping after ${MAX_ERRORS} errors`));
+      if (!this.isReading || this.errors.length > MAX_ERRORS) {
+        this.atEnd.length = 0;
+        return false;
+      }
+      this.source.finishStatement();
+    }
+    for (const { place, work } of this.atEnd.splice(0)) this.attempt(work, place);
+    this.output.flush();
+    return true;
+  }
+
+  throwErrors(): void {
+    const errors = this.errors.splice(0);
+    if (errors.length > 1) throw new AggregateError(errors, errors[0].message);
+    if (errors.length === 1) throw errors[0];
+  }
+
+  private located({ message, place }: InputError): InputError {
+    const { source } = this;
+    const inText = place ? source.placeInText(place.line, place.column) : source.placeAt(source.statementStart);
+    if (source.written === source && !this.inlineProvenance) return new InputError(message, inText);
+    const statement = source.parser.tryParse("RawRest", source.statementStart)?.slice(0, 100) ?? "";
+    if (this.inlineProvenance) return new InputError(`in the assembly \`${statement}\`: ${message}`, this.place);
+    return new InputError(`${message} (in \`${statement}\`, expanded from ${inText.file}:${inText.line})`, this.place);
+  }
+
+  private readStatements(): void {
+    while (this.isReading) {
+      const { source } = this;
+      if (source.offset < source.parser.text.length) this.readLine(source);
+      else this.leave(source);
+    }
+  }
+
+  private leave(source: Source): void {
+    for (const { place } of source.conditionals.splice(0)) {
+      this.errors.push(new InputError("this conditional has no `.endif`", place));
+    }
+    if (source.restart()) return;
+    if (source.caller) this.source = source.caller;
+    else this.stopReading();
+  }
+
+  /** Reads up to the end of a statement, or takes a whole line from the cache. */
+  private readLine(source: Source): void {
+    const { text } = source.parser;
+    const start = source.offset;
+    const lineEnd = source.lineEnd();
+    const isShort = lineEnd - start < MAX_CACHED_CHARACTERS;
+    const mayCache = isShort && text.charCodeAt(start) <= 32 && this.instructions.blocks.expected.length === 0;
+    const line = mayCache ? text.slice(start, lineEnd) : "";
+    const cached = mayCache ? this.lineCache.get(line) : undefined;
+    source.statementStart = start;
+    if (cached !== undefined) {
+      source.passLine(lineEnd);
+      if (cached !== BLANK_LINE) this.instructions.addBits(cached);
+      return;
+    }
+    const head = source.read("Head");
+    const bits = this.perform(head, source);
+    if (mayCache && bits !== null && source.offset === lineEnd) this.lineCache.set(line, bits);
+  }
+
+  /** Returns what the line cache may keep for the statement. */
+  private perform(head: Head, source: Source): number | null {
+    if (head.kind === "blank") return BLANK_LINE;
+    if (head.kind === "line-marker") {
+      source.renumber(head.file, head.line);
+      return null;
+    }
+    source.statementStart = head.start;
+    switch (head.kind) {
+      case "name":
+        return this.performNamed(head.name);
+      case ":":
+        this.defineLabel(head.name);
+        break;
+      case "comment":
+        if (/^#(include|define)\b/.test(head.text))
+          this.warn("this line is a comment; to preprocess it, name the file .S");
+        break;
+      case ".req":
+        this.aliasRegister(head.name);
+        break;
+      default:
+        assign(this, head.name, this.read("Assigned"), head.kind === "=");
+    }
+    return null;
+  }
+
+  private performNamed(written: string): number | null {
+    const name = written.toLowerCase();
+    const macro = this.macros.named(name);
+    if (macro) this.macros.expand(this, macro);
+    else if (name.charCodeAt(0) === 46) directiveNamed(name)(this, name);
+    else return this.instructions.read(name);
+    return null;
+  }
+
+  private defineLabel(name: string): void {
+    const label = this.symbols.define(name);
+    this.instructions.blocks.closeImplicit();
+    if (!this.nextLabelIsFunction || label.name === "" || name.startsWith(".L")) return;
+    label.type = "function";
+    this.nextLabelIsFunction = false;
+  }
+
+  private aliasRegister(name: string): void {
+    const register = this.symbols.register(this.read("Choice"));
+    const old = this.symbols.registerNamed(name);
+    if (old >= 0 && old !== register) this.warn(`\`${name}\` keeps its register; use \`.unreq ${name}\` first`);
+    else this.symbols.registers.set(name.toLowerCase(), register);
+    this.lineCache.clear();
+  }
+}

@@ -1,0 +1,128 @@
+/** Spellings that the encoding table does not have, and instructions that mean the same as another. */
+import { type Instruction, ShiftKind } from "../../isa/instruction.js";
+import { type Operation, operandsOf, operationsWithMnemonic } from "../../isa/operations.js";
+import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
+import { LOW_REGISTERS, LR, PC, registerName, SP } from "../../target/registers.js";
+import type { Symbols } from "../symbols.js";
+import { immediate, type Written } from "../syntax.js";
+import type { Mnemonic } from "./mnemonics.js";
+
+export interface Spelling {
+  readonly operations: readonly Operation[];
+  readonly written: readonly Written[];
+}
+
+const shiftNames = Object.keys(ShiftKind);
+const registerIn = (written: Written | undefined): number => (written?.kind === "word" ? written.register : -1);
+
+function spelt(stem: string, ...written: Written[]): Spelling {
+  return { operations: operationsWithMnemonic(stem), written };
+}
+
+/** Rewrites the operands, and perhaps the mnemonic, into a shape that the table has. Null if they need nothing. */
+export function respell({ spelling, stem }: Mnemonic, written: readonly Written[], symbols: Symbols): Spelling | null {
+  const [first, second, third] = written;
+  switch (stem) {
+    case "mov":
+      if (written.length !== 3) return null;
+      if (third.kind === "shift") return spelt(shiftNames[third.shiftKind], first, second, third.amount);
+      return third.kind === "word" && third.name.toLowerCase() === "rrx" ? spelt("rrx", first, second) : null;
+    case "rsb":
+      return spelling === "neg" ? spelt(stem, ...written, immediate(0n)) : null;
+    case "add":
+    case "addw":
+    case "sub":
+    case "subw":
+      if (written.length !== 3 || registerIn(second) !== PC || third.kind !== "value") return null;
+      if (typeof third.value === "number" || third.part !== "value") return null;
+      return spelt(
+        "adr",
+        first,
+        immediate(stem.startsWith("sub") ? symbols.operate("-", 0n, third.value) : third.value),
+      );
+    case "ldrd":
+    case "strd": {
+      const register = registerIn(first) + 1;
+      if (register === 0 || register > LR || !second || registerIn(second) >= 0) return null;
+      return spelt(
+        stem,
+        first,
+        { kind: "word", name: registerName(register), register, writeBack: false },
+        ...written.slice(1),
+      );
+    }
+    case "pkhtb":
+      return written.length === 3 ? spelt("pkhbt", first, third, second) : null;
+    case "bkpt":
+    case "udf":
+      return written.length === 0 ? spelt(stem, immediate(0n)) : null;
+    default:
+      return null;
+  }
+}
+
+/** Whether the destination may be left out when it is also the first source, as in `adds r0, r1`. */
+export function hasShorthand({ operands, patterns }: Operation): boolean {
+  const required = operands.filter(({ valueIfOmitted }) => valueIfOmitted === null);
+  const [destination, source] = operands;
+  return (
+    required.length === 3 &&
+    patterns.length === operands.length &&
+    /^[RSD]d$/.test(destination.name) &&
+    !destination.isRead &&
+    source.kind === destination.kind
+  );
+}
+
+export function changed(
+  instruction: Instruction,
+  operation: string,
+  operands: readonly number[],
+  widthBytes = instruction.widthBytes,
+): Instruction {
+  const { condition, insideIt, flags } = instruction;
+  return { operation, operands, condition, insideIt, flags, widthBytes };
+}
+
+export interface Equivalent {
+  readonly instruction: Instruction;
+  /** Where Thumb-2 exists, GNU as makes this change only to reach a wide encoding. */
+  readonly staysWideInGnu: boolean;
+}
+
+// biome-ignore format: a table
+const opposites = new Map<string, readonly [string, (value: number) => number]>(
+  ([["add.i", "sub.i", 0], ["addw", "subw", 0], ["cmp.i", "cmn.i", 0], ["mov.i", "mvn.i", 1], ["and.i", "bic.i", 1],
+    ["orr.i", "orn.i", 1], ["adc.i", "sbc.i", 1]] as const).flatMap(([first, second, less]) => {
+    const turn = (value: number): number => (-value - less) | 0;
+    return [[first, [second, turn]], [second, [first, turn]]] as const;
+  }),
+);
+const commutative = new Set(["add.r", "adc.r", "and.r", "orr.r", "eor.r", "mul"]);
+/** For a list of one register: the load or store, and its offset. */
+// biome-ignore format: a table
+const singleTransfers = new Map<string, readonly [string, number]>(Object.entries({
+  ldm: ["ldr.i", 0], "ldm.wb": ["ldr.post", 4], ldmdb: ["ldr.i", -4], "ldmdb.wb": ["ldr.pre", -4],
+  stm: ["str.i", 0], "stm.wb": ["str.post", 4], stmdb: ["str.i", -4], "stmdb.wb": ["str.pre", -4],
+} as const));
+
+/** Another instruction that does the same, and may fit where this one does not, or fit in 16 bits. */
+export function equivalentOf(instruction: Instruction): Equivalent | null {
+  const { operation, operands } = instruction;
+  const [first, second, third] = operands;
+  const as = (name: string, values: readonly number[], staysWideInGnu: boolean): Equivalent => ({
+    instruction: changed(instruction, name, values),
+    staysWideInGnu,
+  });
+  if (commutative.has(operation))
+    return operands[3] ? null : as(operation, operands.with(1, third).with(2, second), false);
+  const opposite = opposites.get(operation);
+  if (opposite) return as(opposite[0], operands.with(-1, opposite[1](operands[operands.length - 1])), true);
+  if (third === 0 && operandsOf(operation).operands[2].name === "amount")
+    return as("mov.r", [first, second], instruction.flags === "keep");
+  const single = singleTransfers.get(operation);
+  if (!single) return null;
+  if (first === SP && operation === "ldm.wb") return as("pop", [second], second > LOW_REGISTERS);
+  if (first === SP && operation === "stmdb.wb") return as("push", [second], true);
+  return isPowerOfTwo(second) ? as(single[0], [trailingZeros(second), first, single[1]], false) : null;
+}

@@ -1,0 +1,194 @@
+/**
+ * Where statements go. Bytes that are known at once are gathered into long items, so that layout has little to walk.
+ * A run is a stretch of output whose size is already certain: distances inside one are constants.
+ */
+import { SectionFlag, SectionType } from "../elf/constants.js";
+import { writeInstruction } from "../isa/encode.js";
+import { type Item, Label, type Section } from "../layout/program.js";
+import { InputError } from "../support/errors.js";
+
+const CHUNK_BYTES = 16384;
+/** The size of an item that only layout can tell. */
+export const UNKNOWN_SIZE = -1;
+
+/** A subsection. Number 0 writes straight into its section. */
+export class Part {
+  offsetBytes = 0;
+  hasPoolLoads = false;
+
+  constructor(
+    readonly section: Section,
+    readonly subsection: number,
+    readonly items: Item[],
+    public run: number,
+  ) {}
+}
+
+export class Output {
+  part: Part;
+  previous: Part;
+  /** What `.pushsection` saved. */
+  readonly stack: { readonly part: Part; readonly previous: Part }[] = [];
+  private readonly parts = new Map<Section, Map<number, Part>>();
+  private readonly starts = new Map<Section, Label>();
+  /** Run 0 stands for absolute values. */
+  private runCount = 0;
+  private chunk = new Uint8Array(0);
+  private gatheredStart = 0;
+  private gatheredEnd = 0;
+  private gathersCode = false;
+
+  constructor(section: Section) {
+    this.part = this.partOf(section, 0);
+    this.previous = this.part;
+  }
+
+  /** Starts again where others may have added items. */
+  resume(section: Section): void {
+    this.parts.clear();
+    this.stack.length = 0;
+    this.part = this.partOf(section, 0);
+    this.previous = this.part;
+  }
+
+  partOf(section: Section, subsection: number): Part {
+    const parts = this.parts.get(section) ?? new Map<number, Part>();
+    this.parts.set(section, parts);
+    const items = subsection === 0 ? section.items : [];
+    const part = parts.get(subsection) ?? new Part(section, subsection, items, this.newRun());
+    parts.set(subsection, part);
+    return part;
+  }
+
+  enter(part: Part, previous = this.part): void {
+    this.flush();
+    this.previous = previous;
+    this.part = part;
+  }
+
+  /** Writes elsewhere without disturbing `.previous`. */
+  within(part: Part, write: () => void): void {
+    const { part: outer, previous } = this;
+    this.enter(part);
+    try {
+      write();
+    } finally {
+      this.enter(outer, previous);
+    }
+  }
+
+  newRun(): number {
+    return ++this.runCount;
+  }
+
+  get holdsCode(): boolean {
+    return (this.part.section.flags & SectionFlag.execute) !== 0;
+  }
+
+  /** In the form that `encode` gives. */
+  addInstruction(bits: number): void {
+    if (!this.gathersCode || this.gatheredStart === this.gatheredEnd) this.requireContents();
+    const start = this.reserve(bits > 0xffff ? 4 : 2, true);
+    writeInstruction(this.chunk, start, bits);
+  }
+
+  addInteger(value: bigint, sizeBytes: number): void {
+    if (value !== 0n) this.requireContents();
+    const start = this.reserve(sizeBytes, false);
+    let word = Number(BigInt.asIntN(32, value));
+    for (let index = 0; index < sizeBytes; index++) {
+      if (index === 4) word = Number(BigInt.asIntN(32, value >> 32n));
+      this.chunk[start + index] = word >> (index * 8);
+    }
+  }
+
+  addBytes(bytes: Uint8Array): void {
+    if (this.part.section.type === SectionType.nobits && bytes.some((byte) => byte !== 0)) this.requireContents();
+    const start = this.reserve(bytes.length, false);
+    this.chunk.set(bytes, start);
+  }
+
+  /** Returns the item's index in the part. */
+  add(item: Item, sizeBytes: number): number {
+    this.flush();
+    const { part } = this;
+    if (sizeBytes === UNKNOWN_SIZE) {
+      part.run = this.newRun();
+      part.offsetBytes = 0;
+    } else part.offsetBytes += sizeBytes;
+    return part.items.push(item) - 1;
+  }
+
+  addAll(section: Section, items: readonly Item[]): void {
+    this.within(this.partOf(section, 0), () => {
+      for (const item of items) this.add(item, UNKNOWN_SIZE);
+    });
+  }
+
+  addLabel(label = new Label()): Label {
+    this.add({ kind: "label", label, provenance: null }, 0);
+    return label;
+  }
+
+  /** With no `fillByte`, code is padded with nops. */
+  align(alignBytes: number, fillByte: number | null, wideNops = false, limitBytes = alignBytes): void {
+    const { section } = this.part;
+    section.alignBytes = Math.max(section.alignBytes, alignBytes);
+    if (alignBytes === 1) return;
+    this.add({ kind: "align", alignBytes, fillByte, limitBytes, wideNops, provenance: null }, UNKNOWN_SIZE);
+  }
+
+  addPool(): void {
+    this.part.hasPoolLoads = false;
+    this.add({ kind: "pool", provenance: null }, UNKNOWN_SIZE);
+  }
+
+  requireContents(): void {
+    const { section } = this.part;
+    if (section.type !== SectionType.nobits) return;
+    throw new InputError(`section ${section.name} holds only zeros; put this in .text or .data`);
+  }
+
+  flush(): void {
+    if (this.gatheredStart === this.gatheredEnd) return;
+    const bytes = this.chunk.subarray(this.gatheredStart, this.gatheredEnd);
+    this.part.items.push({ kind: "bytes", bytes, isCode: this.gathersCode, provenance: null });
+    this.gatheredStart = this.gatheredEnd;
+  }
+
+  /** A label that `finish` puts before everything in the section. */
+  startOf(section: Section): Label {
+    const label = this.starts.get(section) ?? new Label();
+    this.starts.set(section, label);
+    return label;
+  }
+
+  /** Puts the subsections in order, each followed by its pool. Indices of items are stale afterwards. */
+  finish(): void {
+    this.flush();
+    for (const [section, parts] of this.parts) {
+      for (const part of [...parts.values()].sort((first, second) => first.subsection - second.subsection)) {
+        if (part.hasPoolLoads) this.within(part, () => this.addPool());
+        if (part.subsection !== 0) for (const item of part.items) section.items.push(item);
+      }
+    }
+    for (const [section, label] of this.starts) section.items.unshift({ kind: "label", label, provenance: null });
+  }
+
+  /** Returns where in `chunk` the bytes go. */
+  private reserve(sizeBytes: number, isCode: boolean): number {
+    if (isCode !== this.gathersCode) {
+      this.flush();
+      this.gathersCode = isCode;
+    }
+    if (this.gatheredEnd + sizeBytes > this.chunk.length) {
+      this.flush();
+      this.chunk = new Uint8Array(Math.max(sizeBytes, Math.min(CHUNK_BYTES, this.chunk.length * 2 + 64)));
+      this.gatheredStart = 0;
+      this.gatheredEnd = 0;
+    }
+    this.part.offsetBytes += sizeBytes;
+    this.gatheredEnd += sizeBytes;
+    return this.gatheredEnd - sizeBytes;
+  }
+}

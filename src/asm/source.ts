@@ -1,0 +1,122 @@
+/** A text that is being read: a file, or what a macro or loop expands to. */
+import { AsmParser } from "../generated/asm.js";
+import { InputError, type Place } from "../support/errors.js";
+import type { Actions, Parsed, RawName } from "./syntax.js";
+
+export interface SourceOrigin {
+  readonly file: string;
+  /** Of the text's first character. */
+  readonly line: number;
+  /** The macro that the text comes from, or empty. */
+  readonly macroName: string;
+  /** Whether parameters were put in, so that columns no longer match the file. */
+  readonly isSubstituted: boolean;
+}
+
+export class Source {
+  /** Where reading goes on. */
+  offset = 0;
+  /** Of the statement being read, after its labels. */
+  statementStart = 0;
+  /** For each conditional that is open in this text, whether it has had its `.else`. */
+  readonly conditionals: { hasElse: boolean; readonly place: Place }[] = [];
+  /** The texts of a loop's remaining rounds. */
+  laterRounds: Iterator<string> | null = null;
+  parser: AsmParser<Actions>;
+  private isMidStatement = false;
+  private knownLineEnd = 0;
+  private file: string;
+  private lineShift: number;
+
+  constructor(
+    text: string,
+    readonly origin: SourceOrigin,
+    readonly caller: Source | null,
+    private readonly actions: Actions,
+    readonly depth: number = caller ? caller.depth + 1 : 0,
+  ) {
+    this.parser = new AsmParser(text, origin.file, actions);
+    this.file = origin.file;
+    this.lineShift = origin.line - 1;
+  }
+
+  /** Moves on to a loop's next round, if there is one. */
+  restart(): boolean {
+    const round = this.laterRounds?.next();
+    if (!round || round.done) return false;
+    if (round.value !== this.parser.text) this.parser = new AsmParser(round.value, this.origin.file, this.actions);
+    this.offset = 0;
+    this.knownLineEnd = 0;
+    this.file = this.origin.file;
+    this.lineShift = this.origin.line - 1;
+    return true;
+  }
+
+  /** Reads on by a rule of the grammar. A syntax error's place is within the text; `placeInText` maps it. */
+  read<Rule extends keyof Parsed>(rule: Rule): Parsed[Rule] {
+    this.isMidStatement = true;
+    const value = this.parser.parse(rule, this.offset);
+    this.offset = this.parser.end;
+    this.isMidStatement = rule === "Head";
+    return value;
+  }
+
+  /** Just past the line that reading has reached. */
+  lineEnd(): number {
+    const { text } = this.parser;
+    if (this.offset >= this.knownLineEnd) this.knownLineEnd = text.indexOf("\n", this.offset) + 1 || text.length;
+    return this.knownLineEnd;
+  }
+
+  passLine(lineEnd: number): void {
+    this.offset = lineEnd;
+    this.isMidStatement = false;
+  }
+
+  /** After an error, passes over whatever is left of the statement. */
+  finishStatement(): void {
+    if (this.isMidStatement) this.read("RawRest");
+  }
+
+  /** Says that the next line is this one, as the preprocessor's line markers do. */
+  renumber(file: string, line: number): void {
+    this.file = file;
+    this.lineShift = line - 1 - this.parser.lineOf(this.offset);
+  }
+
+  placeAt(offset: number): Place {
+    return this.placeInText(this.parser.lineOf(offset), this.parser.columnOf(offset));
+  }
+
+  placeInText(line: number, column: number): Place {
+    return { file: this.file, line: line + this.lineShift, column: this.origin.isSubstituted ? 0 : column };
+  }
+
+  /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
+  get written(): Source {
+    let written: Source = this;
+    for (let source: Source | null = this; source; source = source.caller) {
+      if (source.origin.macroName !== "" && source.caller) written = source.caller;
+    }
+    return written;
+  }
+
+  /**
+   * Passes over statements up to the name of one in `ends` that is not inside a nested block. The first of `ends`
+   * closes the block.
+   */
+  skipBlock(opener: string, isOpener: (name: string) => boolean, ends: readonly string[]): RawName {
+    for (let depth = 0; this.offset < this.parser.text.length; ) {
+      const found = this.read("RawStatement");
+      if (!found) continue;
+      if (depth === 0 && ends.includes(found.name)) {
+        this.offset = found.end;
+        this.isMidStatement = true;
+        return found;
+      }
+      if (found.name === ends[0]) depth--;
+      else if (isOpener(found.name)) depth++;
+    }
+    throw new InputError(`\`${opener}\` has no \`${ends[0]}\``);
+  }
+}

@@ -1,0 +1,74 @@
+/** The least that a debugger needs to find a line table: one compilation unit, with the code that it covers. */
+import { Label, type SourceItem } from "../layout/program.js";
+import type { LineTable } from "./line-program.js";
+import { between, DwarfWriter } from "./writer.js";
+
+const TAG_COMPILE_UNIT = 0x11;
+const LANGUAGE_ASSEMBLER = 0x8001;
+const Attribute = {
+  name: 0x03,
+  lineTable: 0x10,
+  lowPc: 0x11,
+  language: 0x13,
+  folder: 0x1b,
+  producer: 0x25,
+  ranges: 0x55,
+} as const;
+const Form = { address: 0x01, data2: 0x05, data4: 0x06, string: 0x08, sectionOffset: 0x17 } as const;
+
+/** Items to add to each section, by its name. `lineProgram` is where the table starts in `.debug_line`. */
+export function writeAssemblyUnit(
+  { version, files, sequences }: LineTable,
+  lineProgram: Label,
+): Map<string, SourceItem[]> {
+  const [abbreviations, unit, ranges, index] = Array.from({ length: 4 }, () => new DwarfWriter());
+  const abbreviationsStart = abbreviations.label();
+  const offset = version >= 4 ? Form.sectionOffset : Form.data4;
+  abbreviations.bytes(
+    1,
+    TAG_COMPILE_UNIT,
+    0,
+    Attribute.lineTable,
+    offset,
+    Attribute.lowPc,
+    Form.address,
+    Attribute.ranges,
+    offset,
+  );
+  abbreviations.bytes(Attribute.name, Form.string, Attribute.folder, Form.string, Attribute.producer, Form.string);
+  abbreviations.bytes(Attribute.language, Form.data2, 0, 0, 0);
+
+  const rangesStart = ranges.label(new Label());
+  for (const { rows, end } of sequences) for (const label of [rows[0].label, end]) ranges.address(label);
+  ranges.value(0, 8);
+
+  const unitStart = unit.label();
+  unit.withLength(() => {
+    // Version 2 has no lists of ranges, and a unit of version 4 may have a line table of version 5.
+    unit.value(version >= 4 ? 4 : 3, 2);
+    unit.value(abbreviationsStart, 4);
+    unit.bytes(4, 1);
+    for (const value of [lineProgram, 0, rangesStart]) unit.value(value, 4);
+    for (const text of [files[0].name, files[0].directory, "thimble"]) unit.string(text);
+    unit.value(LANGUAGE_ASSEMBLER, 2);
+  });
+
+  index.withLength(() => {
+    index.value(2, 2);
+    index.value(unitStart, 4);
+    // The sizes of an address and of a segment selector, and padding up to a pair of addresses.
+    index.bytes(4, 0, 0, 0, 0, 0);
+    for (const { rows, end } of sequences) {
+      index.address(rows[0].label);
+      index.value(between(rows[0].label, end), 4);
+    }
+    index.value(0, 8);
+  });
+  const writers = {
+    ".debug_info": unit,
+    ".debug_abbrev": abbreviations,
+    ".debug_aranges": index,
+    ".debug_ranges": ranges,
+  };
+  return new Map(Object.entries(writers).map(([name, writer]) => [name, writer.finish()]));
+}
