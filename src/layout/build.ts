@@ -3,7 +3,9 @@ import { compiledAttributes } from "../elf/attributes.js";
 import { RelocationType, SectionFlag } from "../elf/constants.js";
 import type { Constant } from "../ir/constants.js";
 import type { GlobalValue, IrFunction, Module } from "../ir/module.js";
+import { entriesOf, forEachGlobalIn, isDefinition, usedGlobals } from "../ir/references.js";
 import { fail } from "../support/errors.js";
+import { addTo } from "../support/lists.js";
 import type { Target } from "../target/target.js";
 import { placeData } from "./data.js";
 import { Expressions } from "./initializers.js";
@@ -38,9 +40,8 @@ export interface BuildOptions {
 
 const DEFAULT_PRIORITY = 65535;
 
-function isDefinition(global: GlobalValue): boolean {
-  if (global.linkage === "available_externally") return false;
-  return global.kind === "alias" || (global.kind === "function" ? !global.isDeclaration : global.initializer !== null);
+function isDefinedHere(global: GlobalValue): boolean {
+  return isDefinition(global) && global.linkage !== "available_externally";
 }
 
 function describeSymbol(label: Label, global: GlobalValue, isDefined: boolean): void {
@@ -57,12 +58,13 @@ function describeSymbol(label: Label, global: GlobalValue, isDefined: boolean): 
 
 function elementsOf(module: Module, name: string): readonly Constant[] {
   const list = module.globals.get(name);
-  return list?.kind === "variable" && list.initializer?.kind === "aggregate" ? list.initializer.elements : [];
+  return list?.kind === "variable" ? entriesOf(list) : [];
 }
 
 function globalIn(constant: Constant | undefined): GlobalValue[] {
-  if (constant?.kind === "address") return [constant.global];
-  return constant?.kind === "function" || constant?.kind === "variable" || constant?.kind === "alias" ? [constant] : [];
+  const globals: GlobalValue[] = [];
+  if (constant) forEachGlobalIn(constant, (global) => globals.push(global));
+  return globals;
 }
 
 class ProgramBuilder {
@@ -121,7 +123,7 @@ class ProgramBuilder {
     for (const global of module.globals.values()) {
       if (global.name.startsWith("llvm.")) continue;
       const label = labels.ofGlobal(global);
-      describeSymbol(label, global, isDefinition(global));
+      describeSymbol(label, global, isDefinedHere(global));
       program.symbols.set(label.name, label);
     }
     for (const { unit, owner } of units) {
@@ -132,9 +134,7 @@ class ProgramBuilder {
         if (item.kind === "label" && item.label.name !== "") program.symbols.set(item.label.name, item.label);
       }
     }
-    for (const global of [...this.retained, ...elementsOf(module, "llvm.compiler.used").flatMap(globalIn)]) {
-      this.references.pin(labels.ofGlobal(global));
-    }
+    for (const global of usedGlobals(module)) this.references.pin(labels.ofGlobal(global));
   }
 
   private addAliases(): void {
@@ -159,9 +159,7 @@ class ProgramBuilder {
       if (this.retained.has(owner)) section.flags |= SectionFlag.retain;
       this.references.addUnit(unit, section, namedSectionOfFunction(owner) === null);
       for (const item of unit.items) if (item.kind === "assembly") this.expand(item, section);
-      const placed = code.get(section) ?? [];
-      code.set(section, placed);
-      placed.push(owned);
+      addTo(code, section, owned);
     }
     return code;
   }
@@ -193,24 +191,22 @@ class ProgramBuilder {
       if (entry.kind !== "aggregate") continue;
       const [priority, callee, key] = entry.elements;
       const [companion] = globalIn(key);
-      if (companion && !isDefinition(companion)) continue;
+      if (companion && !isDefinedHere(companion)) continue;
       const rank = priority.kind === "integer" ? priority.word : DEFAULT_PRIORITY;
       const name = rank === DEFAULT_PRIORITY ? stem : `${stem}.${String(rank).padStart(5, "0")}`;
       const group = companion?.comdat ? this.program.group(companion.comdat.name) : null;
       for (const global of globalIn(callee)) {
         const provenance = { origin: global.origin, madeBy: "data" };
-        this.program
-          .section(name, { group })
-          .items.push(
-            { kind: "align", alignBytes: 4, fillByte: 0, limitBytes: 4, provenance },
-            {
-              kind: "value",
-              value: this.labels.ofGlobal(global),
-              sizeBytes: 4,
-              relocationType: RelocationType.TARGET1,
-              provenance,
-            },
-          );
+        this.program.section(name, { group }).items.push(
+          { kind: "align", alignBytes: 4, fillByte: 0, limitBytes: 4, provenance },
+          {
+            kind: "value",
+            value: this.labels.ofGlobal(global),
+            sizeBytes: 4,
+            relocationType: RelocationType.TARGET1,
+            provenance,
+          },
+        );
       }
     }
   }

@@ -1,5 +1,6 @@
 /** Orders objects so that alignment needs next to no padding. */
 import { alignUp } from "../ir/types.js";
+import { addTo } from "../support/lists.js";
 
 interface Sized {
   readonly sizeBytes: number;
@@ -15,10 +16,7 @@ const WIDEST_USUAL_ALIGN_BYTES = 8;
 export function orderData<T extends Sized>(objects: readonly T[]): T[] {
   const byShape = new Map<string, T[]>();
   for (const object of objects.toReversed()) {
-    const key = `${object.alignBytes} ${object.sizeBytes % WIDEST_USUAL_ALIGN_BYTES}`;
-    const stack = byShape.get(key) ?? [];
-    byShape.set(key, stack);
-    stack.push(object);
+    addTo(byShape, `${object.alignBytes} ${object.sizeBytes % WIDEST_USUAL_ALIGN_BYTES}`, object);
   }
   const ordered: T[] = [];
   let stacks = [...byShape.values()];

@@ -6,6 +6,7 @@
  */
 import { SectionFlag } from "../elf/constants.js";
 import type { GlobalValue, GlobalVariable } from "../ir/module.js";
+import { addTo } from "../support/lists.js";
 import { offsetFrom } from "./addresses.js";
 import { orderData } from "./data-order.js";
 import { type Contents, contentsOf, itemsOf } from "./initializers.js";
@@ -114,12 +115,6 @@ function poolingSection(datum: Datum, { references, isEnabled }: DataContext): S
   return isSmall && isEnabled("pool-objects") && isPlainConstant(datum, references)
     ? references.homeOf(datum.label)
     : null;
-}
-
-function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
 }
 
 function emit({ variable, label, contents, alignBytes }: Datum, section: Section): void {

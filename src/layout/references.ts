@@ -1,4 +1,5 @@
 /** Who refers to each label, which decides whether an object is needed and whether it may live among code. */
+import { assemblyWord } from "../ir/references.js";
 import { S0 } from "../target/registers.js";
 import type { CodeUnit, Label, Section } from "./program.js";
 
@@ -40,8 +41,7 @@ export class References {
 
   /** Pins whatever assembly text might name. */
   addText(text: string): void {
-    for (const [word] of text.matchAll(/[\w.$]+/g)) this.pinnedNames.add(word);
-    for (const [, quoted] of text.matchAll(/"([^"\n]*)"/g)) this.pinnedNames.add(quoted);
+    for (const [word, quoted] of text.matchAll(assemblyWord)) this.pinnedNames.add(quoted ?? word);
   }
 
   pin(label: Label): void {
