@@ -36,3 +36,16 @@ export function rotateRight(word: number, amount: number): number {
 export function swapBytes(word: number): number {
   return (word << 24) | ((word & 0xff00) << 8) | ((word >>> 8) & 0xff00) | (word >>> 24);
 }
+
+export function countOnes(word: number): number {
+  let count = 0;
+  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
+/** The positions of the set bits, lowest first. */
+export function positionsOf(word: number): number[] {
+  const positions: number[] = [];
+  for (let rest = word; rest !== 0; rest &= rest - 1) positions.push(trailingZeros(rest));
+  return positions;
+}

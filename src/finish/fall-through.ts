@@ -1,0 +1,69 @@
+/**
+ * Chains blocks so that as many as possible fall into a successor: each one that does saves a jump. That is a maximum
+ * matching between blocks and successors, with any cycle then cut.
+ */
+import type { MachineBlock, MachineFunction } from "../machine/function.js";
+
+/** Bounds the search for an augmenting path, and so the recursion. */
+const MAX_DETOUR = 12;
+
+function fallCandidates({ terminator, successors, index }: MachineBlock): MachineBlock[] {
+  const { kind } = terminator.opcode;
+  const candidates =
+    kind === "jump" || kind === "branch" || kind === "branch-zero"
+      ? successors
+      : successors.slice(0, kind === "indirect" && terminator.useCount === 0 ? 1 : 0);
+  // A successor that only this block reaches is of no use to any other; otherwise the earlier one keeps branches short.
+  const rank = (next: MachineBlock): number =>
+    (next.index <= index ? 2e9 : next.predecessors.length > 1 ? 1e9 : 0) + next.index;
+  return candidates.filter((next) => next.index !== index).sort((a, b) => rank(a) - rank(b));
+}
+
+/** Needs the blocks in reverse postorder. The entry's chain is first, and the rest keep that order. */
+export function chainBlocks({ blocks }: MachineFunction): MachineBlock[][] {
+  const candidates = blocks.map(fallCandidates);
+  const follower = new Int32Array(blocks.length).fill(-1);
+  const leader = new Int32Array(blocks.length).fill(-1);
+  const visitedBy = new Int32Array(blocks.length).fill(-1);
+  const closesCycle = (from: number, to: number): boolean => {
+    let at = to;
+    for (let steps = 0; at >= 0 && at !== from && steps <= blocks.length; steps++) at = follower[at];
+    return at >= 0;
+  };
+  const link = (from: number, to: number): true => {
+    if (follower[from] >= 0 && leader[follower[from]] === from) leader[follower[from]] = -1;
+    follower[from] = to;
+    leader[to] = from;
+    return true;
+  };
+  const match = (from: number, root: number, depth: number): boolean => {
+    const options = candidates[from].filter(({ index }) => visitedBy[index] !== root);
+    const free = options.find(({ index }) => leader[index] < 0 && !closesCycle(from, index));
+    if (free) return link(from, free.index);
+    for (const { index } of depth < MAX_DETOUR ? options : []) {
+      visitedBy[index] = root;
+      if (leader[index] < 0 || closesCycle(from, index) || !match(leader[index], root, depth + 1)) continue;
+      if (!closesCycle(from, index)) return link(from, index);
+    }
+    return false;
+  };
+  // Forks take their private successors first. Then last blocks first, since a join lies best after its last arm.
+  for (const { index } of blocks) {
+    const [first] = candidates[index];
+    if (first?.predecessors.length === 1) link(index, first.index);
+  }
+  for (const forward of [true, false]) {
+    for (let index = blocks.length - 1; index >= 0; index--) {
+      const [first] = candidates[index];
+      if (follower[index] < 0 && first !== undefined && first.index > index === forward) match(index, index, 0);
+    }
+  }
+  const chains: MachineBlock[][] = [];
+  for (const { index } of blocks) {
+    if (leader[index] >= 0) continue;
+    const chain: MachineBlock[] = [];
+    for (let at = index; at >= 0; at = follower[at]) chain.push(blocks[at]);
+    chains.push(chain);
+  }
+  return chains;
+}

@@ -1,0 +1,177 @@
+/** A finished function as a flat list, in the order in which it will lie in memory. */
+import type { Block } from "../ir/block.js";
+import { itMask } from "../isa/effects.js";
+import { Condition } from "../isa/instruction.js";
+import { expandConstant, fitsWideMove, POOL_ENTRY_BYTES } from "../machine/constants.js";
+import type { MachineBlock, MachineFunction } from "../machine/function.js";
+import type { MachineInstruction } from "../machine/instruction.js";
+import { assignFlagEffects, liveAfterEach } from "../machine/liveness.js";
+import { copyName } from "../machine/moves.js";
+import { flagsWritten, liveBefore } from "../machine/register-set.js";
+import { bytesOf } from "../machine/size.js";
+import type { Source } from "../machine/source.js";
+import { D0, S0 } from "../target/registers.js";
+import type { Target } from "../target/target.js";
+
+/** A place that code can jump to. */
+export class Mark {
+  constructor(readonly addressOf: Block | null = null) {}
+}
+
+const noMarks: readonly Mark[] = [];
+const MAX_IT_LENGTH = 4;
+/** From this many loads of a constant, one pool entry beats making it in two steps each time. */
+const POOL_WORTHY_LOADS = 3;
+
+export class Line {
+  /** The marks that stand before it. */
+  marks = noMarks;
+  targets = noMarks;
+  /** It is inside an IT block, so nothing may come between it and the line before. */
+  isGlued = false;
+
+  constructor(
+    public instruction: MachineInstruction,
+    /** Register sets. */
+    public liveBefore: number,
+    public liveAfter: number,
+    public bytes: number,
+  ) {}
+}
+
+/** Replaces copies and constants by real instructions. Needs liveness. */
+export function expandPseudos(machine: MachineFunction): void {
+  const loadCounts = new Map<Source, number>();
+  for (const { instructions } of machine.blocks) {
+    for (const { source } of instructions)
+      if (source !== null) loadCounts.set(source, (loadCounts.get(source) ?? 0) + 1);
+  }
+  for (const block of machine.blocks) {
+    const liveAfter = liveAfterEach(block);
+    block.instructions = block.instructions.flatMap((instruction, at) => {
+      const { opcode, operands, source } = instruction;
+      if (opcode.kind === "copy") return instruction.become(copyName(operands[0], operands[1]), operands);
+      if (opcode.kind !== "constant" || source === null) return instruction;
+      return expandConstant(
+        instruction,
+        source,
+        liveAfter[at],
+        machine.target,
+        (loadCounts.get(source) ?? 0) >= POOL_WORTHY_LOADS,
+      );
+    });
+    assignFlagEffects(block.instructions, block.liveOut);
+  }
+}
+
+function isPredicated({ condition, opcode }: MachineInstruction): boolean {
+  return condition !== Condition.al && opcode.kind === "plain";
+}
+
+/** The conditions of the IT block that starts at that instruction. */
+function itBlockAt(instructions: readonly MachineInstruction[], start: number): number[] {
+  const conditions: number[] = [];
+  for (let at = start; conditions.length < MAX_IT_LENGTH && isPredicated(instructions[at]); at++) {
+    if (instructions[at].condition >> 1 !== instructions[start].condition >> 1) break;
+    conditions.push(instructions[at].condition);
+    if (flagsWritten(instructions[at]) !== 0) break;
+  }
+  return conditions;
+}
+
+class Lister {
+  readonly lines: Line[] = [];
+  private readonly marks: (Mark | undefined)[] = [];
+  /** By block index: its first line. */
+  private readonly firstLines: number[] = [];
+
+  constructor(private readonly machine: MachineFunction) {
+    machine.blocks.forEach((block, index) => {
+      this.firstLines.push(this.lines.length);
+      if (block.addressOf !== null) this.markOf(block);
+      this.listBody(block);
+      this.listExit(block, machine.blocks[index + 1]);
+    });
+    this.marks.forEach((mark, index) => {
+      const line = this.lines[this.firstLines[index]];
+      if (mark) line.marks = [...line.marks, mark];
+    });
+  }
+
+  private markOf(block: MachineBlock): Mark {
+    const mark = this.marks[block.index] ?? new Mark(block.addressOf);
+    this.marks[block.index] = mark;
+    return mark;
+  }
+
+  private add(
+    instruction: MachineInstruction,
+    liveAfter: number,
+    targets: readonly MachineBlock[] | null = null,
+  ): Line {
+    const line = new Line(
+      instruction,
+      liveBefore(instruction, liveAfter),
+      liveAfter,
+      bytesOf(instruction, this.machine.target),
+    );
+    if (targets !== null) line.targets = targets.map((block) => this.markOf(block));
+    if (instruction.opcode.kind === "table") line.bytes += (line.targets.length + 1) & ~1;
+    this.lines.push(line);
+    return line;
+  }
+
+  private listBody(block: MachineBlock): void {
+    const { instructions, terminator, successors } = block;
+    const liveAfter = liveAfterEach(block);
+    let gluedUntil = 0;
+    for (let at = 0; at < instructions.length - 1; at++) {
+      const instruction = instructions[at];
+      if (instruction.opcode.kind === "entry") continue;
+      if (at >= gluedUntil && isPredicated(instruction)) {
+        const conditions = itBlockAt(instructions, at);
+        this.add(instruction.beside("it", [conditions[0], itMask(conditions)]), liveBefore(instruction, liveAfter[at]));
+        gluedUntil = at + conditions.length;
+      }
+      const jumpsOut =
+        terminator.opcode.kind === "indirect" && terminator.useCount === 0 && instruction.opcode.kind === "assembly";
+      this.add(instruction, liveAfter[at], jumpsOut ? successors : null).isGlued = at < gluedUntil;
+    }
+  }
+
+  private listExit({ terminator, successors, liveOut }: MachineBlock, next: MachineBlock | undefined): void {
+    const { kind } = terminator.opcode;
+    let [last] = successors;
+    if (kind === "branch" || kind === "branch-zero") {
+      const inverts = successors[0] === next;
+      const branch = terminator.with(terminator.operands);
+      branch.condition ^= inverts ? 1 : 0;
+      this.add(branch, liveOut, [successors[inverts ? 1 : 0]]);
+      last = successors[inverts ? 0 : 1];
+    } else if (kind !== "jump" && (kind !== "indirect" || terminator.useCount > 0)) {
+      this.add(terminator, liveOut, successors);
+      return;
+    }
+    if (last !== next) this.add(terminator.beside("jump", []), last.liveIn, [last]);
+  }
+}
+
+/** Needs the blocks in their final order, with liveness and without pseudo-instructions. */
+export function listLines(machine: MachineFunction): Line[] {
+  return new Lister(machine).lines;
+}
+
+/** Code and pool entries, as if every branch were near and no entry were shared with another function. */
+export function listingBytes(lines: readonly Line[], target: Target): number {
+  const pooled = new Set<Source>();
+  let bytes = 0;
+  for (const { instruction, bytes: own } of lines) {
+    const { source, operands } = instruction;
+    bytes += own;
+    if (source === null || pooled.has(source)) continue;
+    if (source.kind === "number" && operands[0] < S0 && fitsWideMove(source.value, target)) continue;
+    pooled.add(source);
+    bytes += POOL_ENTRY_BYTES * (operands[0] >= D0 ? 2 : 1);
+  }
+  return bytes;
+}

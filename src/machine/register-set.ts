@@ -1,0 +1,79 @@
+/**
+ * Sets of physical registers and flags in one integer: bits 0-15 are r0-r15, 16-19 are V, C, Z and N, and 20-29 are
+ * s0-s9. Bit 30 stands for all the other float registers; writing one of them never ends its life.
+ */
+import { flagsChangedBy, flagsReadByCondition } from "../isa/effects.js";
+import { Condition } from "../isa/instruction.js";
+import { D0, LR, S0, SP } from "../target/registers.js";
+import type { MachineInstruction } from "./instruction.js";
+
+export const FLAG_SHIFT = 16;
+export const V = 1 << FLAG_SHIFT;
+export const C = V << 1;
+export const Z = V << 2;
+export const N = V << 3;
+export const ALL_FLAGS = N | Z | C | V;
+export const CORE_REGISTERS = 0xffff;
+const FLOAT_SHIFT = 20;
+const TRACKED_FLOATS = 10;
+export const OTHER_FLOATS = 1 << 30;
+
+/** The s registers that a float register covers, as a mask. */
+export function floatUnits(register: number): number {
+  return register >= D0 ? 3 << (2 * (register - D0)) : 1 << (register - S0);
+}
+
+export function setOfFloats(units: number): number {
+  return ((units & ((1 << TRACKED_FLOATS) - 1)) << FLOAT_SHIFT) | (units >>> TRACKED_FLOATS ? OTHER_FLOATS : 0);
+}
+
+export function setOf(register: number): number {
+  return register < S0 ? 1 << register : setOfFloats(floatUnits(register));
+}
+
+export function flagsTestedBy(condition: number): number {
+  return flagsReadByCondition(condition) << FLAG_SHIFT;
+}
+
+export function flagsRead(instruction: MachineInstruction): number {
+  const { opcode } = instruction;
+  return opcode.kind === "branch-zero" ? 0 : opcode.readsFlags | flagsTestedBy(instruction.condition);
+}
+
+/** The flags that change if it takes a form that sets them. */
+export function flagsAtRisk({ opcode, operands }: MachineInstruction): number {
+  if (!opcode.mayKeepCarry) return opcode.writesFlags;
+  return flagsChangedBy({ operation: opcode.name, operands }) << FLAG_SHIFT;
+}
+
+/** The flags that it is required to write, or that it destroys in every form. */
+export function flagsWritten(instruction: MachineInstruction): number {
+  return instruction.flags === "set" || instruction.opcode.alwaysWritesFlags ? flagsAtRisk(instruction) : 0;
+}
+
+/** Everything that an allocated instruction reads. */
+export function readSet(instruction: MachineInstruction): number {
+  const { operands, opcode, defCount } = instruction;
+  let set = flagsRead(instruction) | opcode.implicitReads;
+  for (let at = defCount + instruction.useCount - 1; at >= defCount; at--) set |= setOf(operands[at]);
+  if (opcode.list === "read") set |= operands[operands.length - 1];
+  return instruction.source?.slot ? set | (1 << SP) : set;
+}
+
+/** Everything that an allocated instruction may write. */
+export function writeSet(instruction: MachineInstruction): number {
+  const { operands, opcode, boundary } = instruction;
+  let set = flagsWritten(instruction) | opcode.implicitWrites;
+  for (let at = instruction.defCount - 1; at >= 0; at--) set |= setOf(operands[at]);
+  if (opcode.list === "written") set |= operands[operands.length - 1];
+  return boundary === null ? set : set | boundary.clobbers | setOfFloats(boundary.floatClobbers);
+}
+
+/** What is live before an allocated instruction, given what is live after it. */
+export function liveBefore(instruction: MachineInstruction, liveAfter: number): number {
+  const killed = instruction.condition === Condition.al ? writeSet(instruction) & ~OTHER_FLOATS : 0;
+  return (liveAfter & ~killed) | readSet(instruction);
+}
+
+export const LINK = 1 << LR;
+export const STACK = 1 << SP;

@@ -1,0 +1,44 @@
+/** Joins the registers of each phi into one variable where their lives do not overlap, so that they spill as one. */
+
+import { Role } from "./numbering.js";
+import type { Ranges } from "./ranges.js";
+import { DisjointSets, RangeSet } from "./sets.js";
+
+function extentOf(ranges: Ranges, variable: number): RangeSet {
+  const extent = new RangeSet();
+  const bounds: [number, number][] = [];
+  for (let piece = ranges.firstPieces[variable]; piece < ranges.firstPieces[variable + 1]; piece++) {
+    bounds.push([ranges.froms[piece], ranges.tos[piece]]);
+  }
+  for (const occurrence of ranges.occurrences.of(variable)) {
+    const point = 2 * ranges.numbering.instructionOf[occurrence] + 1;
+    if (ranges.roles[occurrence] === Role.definition) bounds.push([point, point]);
+  }
+  for (const [from, to] of bounds.sort((a, b) => a[0] - b[0])) extent.add(from, to);
+  return extent;
+}
+
+/** Null if no copy joins anything. */
+export function joinVariables(ranges: Ranges): DisjointSets | null {
+  const { code, firstOccurrences, registers } = ranges.numbering;
+  const joined = new DisjointSets(ranges.variableCount);
+  const extents = new Map<number, RangeSet>();
+  const extent = (variable: number): RangeSet => {
+    if (!extents.has(variable)) extents.set(variable, extentOf(ranges, variable));
+    return extents.get(variable) as RangeSet;
+  };
+  let joinedAny = false;
+  // Last first, so that a loop's back edge is joined before its entry.
+  for (let index = code.length - 1; index >= 0; index--) {
+    if (code[index].opcode.kind !== "copy") continue;
+    const pair = [0, 1].map((position) => joined.find(registers[firstOccurrences[index] + position]));
+    if (pair[0] === pair[1] || ranges.sourceOf(pair[1]) !== null || ranges.bankOf(pair[0]) !== ranges.bankOf(pair[1]))
+      continue;
+    if (extent(pair[0]).overlaps(extent(pair[1]))) continue;
+    const [larger, smaller] = pair.sort((a, b) => extent(b).count - extent(a).count);
+    extent(larger).addAll(extent(smaller));
+    joined.join(larger, smaller);
+    joinedAny = true;
+  }
+  return joinedAny ? joined : null;
+}

@@ -1,0 +1,66 @@
+/**
+ * A rule proposes instructions for a node. It need not ask whether its immediates fit or the CPU has its operations:
+ * the encoding table prices the proposal, at Infinity if not. The cheapest proposal wins; ties go to the earlier rule.
+ */
+import type { Instruction, Opcode, Value } from "../ir/instruction.js";
+import type { Dag } from "./dag.js";
+import { Draft } from "./draft.js";
+
+export interface Rule {
+  readonly name: string;
+  readonly roots: readonly Opcode[];
+  /** Returns false, having emitted nothing, if the rule does not match. `result` is the node's register. */
+  propose(node: Instruction, draft: Draft, result: number): boolean;
+}
+
+export class RuleSet {
+  private readonly byRoot = new Map<Opcode, Rule[]>();
+
+  constructor(readonly rules: readonly Rule[]) {
+    for (const rule of rules) {
+      for (const root of rule.roots) this.byRoot.set(root, [...(this.byRoot.get(root) ?? []), rule]);
+    }
+  }
+
+  /** The cheapest draft for `node`, to be emitted in place of `place`; null if no rule serves on this CPU. */
+  best(dag: Dag, node: Instruction, place: Instruction, result: number): Draft | null {
+    let best: Draft | null = null;
+    let draft = new Draft(dag, place);
+    for (const rule of this.byRoot.get(node.op) ?? []) {
+      draft.ruleName = rule.name;
+      if (!rule.propose(node, draft, result)) continue;
+      if (draft.bytes < (best === null ? Infinity : best.bytes - 1e-6)) best = draft;
+      draft = new Draft(dag, place);
+    }
+    return best;
+  }
+}
+
+/** The value as a node with that operation, or null. */
+export function asNode(value: Value, op: Opcode): Instruction | null {
+  return value.kind === "instruction" && value.op === op ? value : null;
+}
+
+export function wordOf(value: Value): number | null {
+  return value.kind === "integer" ? value.word : null;
+}
+
+/** The constant second operand of a node with that operation, or null. */
+export function constantOperand(value: Value, op: Opcode): number | null {
+  return value.kind === "instruction" && value.op === op ? wordOf(value.operands[1]) : null;
+}
+
+/** The first operand of a value that is known to be a node. */
+export function inputOf(value: Value): Value {
+  return (value as Instruction).operands[0];
+}
+
+/** Tries a pattern on a node's two operands as they are, then swapped. */
+export function eitherWay({ operands }: Instruction, attempt: (first: Value, second: Value) => boolean): boolean {
+  return attempt(operands[0], operands[1]) || attempt(operands[1], operands[0]);
+}
+
+/** Makes a statement that emits something usable as a rule's result. */
+export function matched(_emitted: unknown): true {
+  return true;
+}
