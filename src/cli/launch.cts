@@ -3,6 +3,7 @@
  * parser, which would cost more than compiling a small file. V8 ignores a cache that another version wrote.
  */
 import fs = require("node:fs");
+import v8 = require("node:v8");
 import vm = require("node:vm");
 
 type Program = typeof import("./program.js");
@@ -11,6 +12,8 @@ const bundlePath = `${__dirname}/bundle.cjs`;
 const cachePath = `${__dirname}/bundle.cache`;
 
 function load(cachedData?: Buffer): { readonly script: vm.Script; readonly program: Program } {
+  // A compile is short and allocates fast: optimise in smaller pieces, and let the young generation grow at once.
+  v8.setFlagsFromString("--max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16");
   // The bundle is ASCII, and Latin-1 is the quickest way to decode that.
   const script = new vm.Script(fs.readFileSync(bundlePath, "latin1"), { filename: bundlePath, cachedData });
   return { script, program: script.runInThisContext()(require, bundlePath) };

@@ -1,7 +1,7 @@
 /** Decides the CPU, FPU and float ABI from the options, and from the IR's triple and attributes where they are silent. */
 import type { IrFunction, Module } from "../ir/module.js";
 import { parseTriple, type Triple } from "../ir/triple.js";
-import { InputError, UsageError } from "../support/errors.js";
+import { InputError, present, UsageError } from "../support/errors.js";
 import { Feature, type FloatAbi, knownCpus, makeTarget, type Target } from "../target/target.js";
 
 export interface TargetRequest {
@@ -13,12 +13,8 @@ export interface TargetRequest {
 const fpusWeakestFirst = ["none", "fpv4-sp-d16", "fpv5-sp-d16", "fpv5-d16"];
 const refusedFeatures = { "+execute-only": "execute-only code", "+long-calls": "long calls (-mlong-calls)" };
 
-function tripleOf({ triple, targetOrigin }: Module): Triple {
-  const parsed = parseTriple(triple);
-  if (parsed) return parsed;
-  throw new InputError(`the target triple '${triple}' is not Cortex-M`, targetOrigin);
-}
-
+/** The parser has refused other targets' triples. */
+const tripleOf = ({ triple }: Module): Triple => present(parseTriple(triple), "a Cortex-M triple");
 const architectureOf = (module: Module): string | null => tripleOf(module).architecture;
 
 function attributeText(subject: IrFunction, name: string): string {
@@ -27,9 +23,6 @@ function attributeText(subject: IrFunction, name: string): string {
 }
 
 function refuseUnsupported(module: Module): void {
-  if (module.flags.get("PIC Level") || module.flags.get("PIE Level")) {
-    throw new InputError("position-independent code (-fpic, -fpie) is not supported", module.targetOrigin);
-  }
   for (const subject of module.functions()) {
     for (const [feature, what] of Object.entries(refusedFeatures)) {
       if (attributeText(subject, "target-features").includes(feature)) {
@@ -65,7 +58,6 @@ function agreed<T>(inputs: readonly Module[], what: string, read: (input: Module
 
 /** `defaults` are for inputs with no triple. Where functions differ, the result is what all of them allow. */
 export function chooseTarget(inputs: readonly Module[], request: TargetRequest, defaults: TargetRequest = {}): Target {
-  inputs.forEach(tripleOf);
   inputs.forEach(refuseUnsupported);
   if (!request.cpu) agreed(inputs, "architecture", architectureOf);
   const ownCpu = inputs.map(cpuOf).find(Boolean);

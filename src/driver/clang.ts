@@ -7,6 +7,14 @@ import { findTool, requireTool, runTool } from "./tools.js";
 
 export const CLANG_TARGET = "--target=arm-none-eabi";
 
+/** IR goes through clang unchanged. */
+export const VERBATIM = ["-Xclang", "-disable-llvm-passes"];
+
+/** clang overwrites the triple of IR that it reads, unless told that triple. */
+export function ownTarget(ir: string): string[] {
+  return ir.match(/(?<=^target triple = ").*(?=")/m)?.map((triple) => `--target=${triple}`) ?? [];
+}
+
 export function machineFlags({ cpu, fpu, floatAbi }: TargetRequest): string[] {
   const settings = Object.entries({ cpu, fpu, "float-abi": floatAbi });
   return ["-mthumb", ...settings.filter(([, value]) => value).map(([name, value]) => `-m${name}=${value}`)];
@@ -28,20 +36,23 @@ export async function libraryHeaderFlags(language: string, gccFlags: readonly st
 }
 
 /** clang's output for one file. Its warnings and errors go to standard error. */
-async function outputFor(path: string, flags: readonly string[], input?: Uint8Array): Promise<string> {
+async function outputFor(path: string, flags: readonly string[], input?: Uint8Array | string): Promise<Buffer> {
   const clang = requireTool("clang", `read '${path}'`);
   const source = input ? "-" : path.replace(/^[-@]/, "./$&");
   const { status, output, errors } = await runTool(clang, [...flags, source, "-o", "-"], { input });
   process.stderr.write(errors);
   if (status !== 0) throw new InputError(`clang could not read '${path}'`);
-  return decodeText(output);
+  return output;
 }
 
 export function disassembleBitcode(path: string, bitcode: Uint8Array): Promise<string> {
   const triple = bitcodeTriple(bitcode);
   if (!triple) throw new InputError(`'${path}' is bitcode that is damaged or has no target triple`);
-  const verbatim = ["-Xclang", "-disable-llvm-passes"];
-  return outputFor(path, [`--target=${triple}`, ...verbatim, "-S", "-emit-llvm", "-x", "ir"], bitcode);
+  return outputFor(path, [`--target=${triple}`, ...VERBATIM, "-S", "-emit-llvm", "-x", "ir"], bitcode).then(decodeText);
+}
+
+export function assembleBitcode(name: string, ir: string): Promise<Buffer> {
+  return outputFor(name, [...ownTarget(ir), ...VERBATIM, "-c", "-emit-llvm", "-x", "ir"], ir);
 }
 
 export async function translateSource(
@@ -54,10 +65,12 @@ export async function translateSource(
   const hasOwnHeaders = flags.some((flag) => /^(-nostdinc|-nostdlibinc|--sysroot)/.test(flag));
   const headers = hasOwnHeaders ? [] : await libraryHeaderFlags(language, machine);
   const defaults = ["-Oz", "-fomit-frame-pointer", "-fno-exceptions"];
-  return outputFor(path, [CLANG_TARGET, ...machine, ...defaults, ...flags, ...headers, "-S", "-emit-llvm"]);
+  return outputFor(path, [CLANG_TARGET, ...machine, ...defaults, ...flags, ...headers, "-S", "-emit-llvm"]).then(
+    decodeText,
+  );
 }
 
 export function preprocessAssembly(path: string, request: TargetRequest, flags: readonly string[]): Promise<string> {
   const language = ["-E", "-x", "assembler-with-cpp", "-Wno-unused-command-line-argument"];
-  return outputFor(path, [CLANG_TARGET, ...machineFlags(request), ...flags, ...language]);
+  return outputFor(path, [CLANG_TARGET, ...machineFlags(request), ...flags, ...language]).then(decodeText);
 }

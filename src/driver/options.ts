@@ -1,8 +1,21 @@
+import type { ObjectFile } from "../elf/object.js";
 import type { Effort } from "../opt/pass.js";
 import type { TargetRequest } from "./choose-target.js";
 
+export interface TextInput {
+  /** What messages call it. */
+  readonly name: string;
+  readonly text: string;
+  /** "ir" by default. */
+  readonly language?: "ir" | "assembly";
+}
+
+export type Input = TextInput | { readonly name: string; readonly language: "object"; readonly object: ObjectFile };
+
 /** The options of `thimble compile`, under the same names. */
 export interface CompileOptions extends TargetRequest {
+  /** For inputs that have no triple. */
+  readonly defaultTarget?: TargetRequest;
   /** The symbols that the outside may refer to; every other definition becomes internal. */
   readonly exports?: readonly string[];
   /** "normal" by default. */

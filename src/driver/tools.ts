@@ -1,9 +1,11 @@
 /** Finding and running other programs. No shell is involved, so arguments stay text. */
-import { spawn } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
-import { constants } from "node:os";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { constants, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { InputError } from "../support/errors.js";
+import { attempt } from "../support/files.js";
+import { joinWords } from "../support/words.js";
 
 const tools = {
   clang: { setting: "THIMBLE_CLANG", debianPackage: "clang" },
@@ -49,22 +51,35 @@ export interface ToolResult {
   readonly status: number;
   readonly output: Buffer;
   readonly errors: string;
+  readonly timedOut: boolean;
 }
 
 export interface ToolOptions {
   readonly input?: Uint8Array | string;
-  /** Gives the program our own standard streams instead of capturing its output. */
-  readonly inherit?: boolean;
+  /** By default, its output and errors are captured. */
+  readonly stdio?: StdioOptions;
   readonly timeoutSeconds?: number;
+  /** Added to our own. */
+  readonly environment?: Readonly<Record<string, string>>;
+}
+
+const running = new Set<ChildProcess>();
+let showsCommands = false;
+
+/** From now on, prints each command before running it. */
+export function showCommands(): void {
+  showsCommands = true;
 }
 
 export function runTool(path: string, words: readonly string[], options: ToolOptions = {}): Promise<ToolResult> {
+  if (showsCommands) process.stderr.write(` ${joinWords([path, ...words])}\n`);
   return new Promise((resolve, reject) => {
     const child = spawn(path, words, {
-      stdio: options.inherit ? "inherit" : "pipe",
+      stdio: options.stdio ?? "pipe",
+      env: { ...process.env, ...options.environment },
       timeout: options.timeoutSeconds && options.timeoutSeconds * 1000,
-      killSignal: "SIGKILL",
     });
+    running.add(child);
     const output: Buffer[] = [];
     const errors: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => output.push(chunk));
@@ -73,8 +88,40 @@ export function runTool(path: string, words: readonly string[], options: ToolOpt
     child.stdin?.on("error", () => {}).end(options.input);
     child.on("error", (error) => reject(new InputError(`cannot run '${path}': ${error.message}`)));
     child.on("close", (code, signal) => {
+      running.delete(child);
       const status = code ?? 128 + constants.signals[signal ?? "SIGKILL"];
-      resolve({ status, output: Buffer.concat(output), errors: Buffer.concat(errors).toString() });
+      resolve({
+        status,
+        timedOut: child.killed,
+        output: Buffer.concat(output),
+        errors: Buffer.concat(errors).toString(),
+      });
     });
   });
+}
+
+const endingSignals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/**
+ * Lends `work` a temporary folder, which goes when it ends or a signal ends the process. Signals wait for running
+ * JavaScript, so long computations belong outside.
+ */
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  let folder = "";
+  const cleanUp = (): void => {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const signal of endingSignals) process.off(signal, endOn);
+  };
+  const endOn = (signal: NodeJS.Signals): void => {
+    for (const child of running) child.kill(signal);
+    cleanUp();
+    process.kill(process.pid, signal);
+  };
+  for (const signal of endingSignals) process.on(signal, endOn);
+  try {
+    folder = attempt(`make a temporary folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "thimble-")));
+    return await work(folder);
+  } finally {
+    cleanUp();
+  }
 }

@@ -1,5 +1,6 @@
 /** A relocatable object in memory: what layout makes, and what the ELF writer and the image linker take. */
 import type { Origin } from "../ir/instruction.js";
+import { SectionType } from "./constants.js";
 
 export interface ObjectSymbol {
   /** Empty for a section's own symbol. */
@@ -57,4 +58,16 @@ export interface ObjectFile {
   /** Mapping symbols (`$t`, `$d`) included. */
   readonly symbols: readonly ObjectSymbol[];
   readonly groups: readonly ObjectGroup[];
+}
+
+/** Filled with zeros. */
+export function emptySection(
+  name: string,
+  type: number,
+  flags: number,
+  alignBytes: number,
+  sizeBytes: number,
+): ObjectSection {
+  const bytes = new Uint8Array(type === SectionType.nobits ? 0 : sizeBytes);
+  return { name, type, flags, alignBytes, entryBytes: 0, sizeBytes, bytes, linkedTo: null, relocations: [], spans: [] };
 }

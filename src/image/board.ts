@@ -8,6 +8,19 @@ export interface Region {
   readonly sizeBytes: number;
 }
 
+/** What a board's JSON file holds. A quantity is a number, or text such as "0x08000000" or "64K". */
+export interface BoardDescription {
+  readonly cpu?: string;
+  readonly floatAbi?: FloatAbi;
+  readonly flash: { readonly origin: number | string; readonly size: number | string };
+  readonly ram: { readonly origin: number | string; readonly size: number | string };
+  readonly stack?: number | string;
+  readonly interrupts?: readonly (string | null)[];
+  readonly qemu?: string;
+  readonly semihosting?: boolean;
+  readonly uf2Family?: number | string;
+}
+
 export interface Board {
   readonly name: string;
   /** For inputs that do not name their own. */

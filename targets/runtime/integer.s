@@ -157,3 +157,25 @@ routine __clzsi2
 2:  bne 1b
     bx lr
 finish __clzsi2
+
+routine __ctzsi2
+    movs r1, r0
+    movs r0, #32
+    cmp r1, #0
+    b 2f
+1:  subs r0, #1
+    lsls r1, r1, #1
+2:  bne 1b
+    bx lr
+finish __ctzsi2
+
+routine __popcountsi2
+    movs r1, r0
+    movs r0, #0
+    movs r2, #0
+1:  lsls r1, r1, #1
+    adcs r0, r2
+    cmp r1, #0
+    bne 1b
+    bx lr
+finish __popcountsi2

@@ -1,0 +1,59 @@
+/** thimble as a library. Everything here works in memory, and starts no other program. */
+import { type BuildOptions, build } from "./driver/build.js";
+import { flashBytes } from "./driver/compile.js";
+import { optimizeToText } from "./driver/optimize.js";
+import type { CompileOptions, TextInput } from "./driver/options.js";
+import { type PassStatistics, passStatistics } from "./driver/statistics.js";
+import { type BoardDescription, builtInBoard, makeBoard } from "./image/board.js";
+import type { Target } from "./target/target.js";
+
+export type { Format } from "./driver/build.js";
+export type { Effort } from "./opt/pass.js";
+export { InputError, InternalError, type Place, UsageError } from "./support/errors.js";
+export type { FloatAbi } from "./target/target.js";
+export type { BoardDescription, PassStatistics, Target, TextInput as Input };
+
+export interface Options extends Omit<BuildOptions, "board" | "defaultTarget"> {
+  /** A built-in board's name, or a memory map. */
+  readonly board?: string | BoardDescription;
+}
+
+export interface Result {
+  /** The bytes of the file that `format` asks for. */
+  readonly output: Uint8Array;
+  /** Code, constants and the first values of variables; in an image, start-up code too. */
+  readonly flashBytes: number;
+  readonly target: Target;
+  /** Without `savedBytes`: compile again with `disable` to find those. */
+  readonly passes: readonly PassStatistics[];
+}
+
+function inputsOf(input: string | readonly TextInput[]): readonly TextInput[] {
+  const inputs = typeof input === "string" ? [{ name: "<input>", text: input }] : input;
+  return inputs.map((each) => ({ ...each, text: each.text.replace(/^\ufeff/, "") }));
+}
+
+/**
+ * `thimble compile`. A string is one module of IR.
+ * @throws InputError, or an AggregateError of them from assembly; UsageError for bad options.
+ */
+export function compile(input: string | readonly TextInput[], options: Options = {}): Result {
+  const { board: wanted } = options;
+  const board = typeof wanted === "string" ? builtInBoard(wanted) : wanted && makeBoard("<board>", wanted);
+  const { compilation, image, output } = build(inputsOf(input), { ...options, board });
+  const size = image?.flash.length ?? flashBytes(compilation.object);
+  return { output, flashBytes: size, target: compilation.target, passes: passStatistics(compilation) };
+}
+
+/** `thimble as`: an object file from assembly text. */
+export function assemble(text: string, options: Pick<Options, "cpu" | "fpu" | "floatAbi">): Uint8Array {
+  return compile([{ name: "<input>", text, language: "assembly" }], options).output;
+}
+
+/** `thimble opt`: LLVM IR after the named passes, or after those that `compile` runs. */
+export function optimize(
+  input: string | readonly TextInput[],
+  options: CompileOptions & { readonly passes?: readonly string[] } = {},
+): string {
+  return optimizeToText(inputsOf(input), options, options.passes);
+}
