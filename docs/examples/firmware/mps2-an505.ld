@@ -1,0 +1,5 @@
+MEMORY {
+  FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M
+  RAM (rwx) : ORIGIN = 0x38000000, LENGTH = 4M
+}
+INCLUDE sections.ld

@@ -1,0 +1,62 @@
+/**
+ * What a compile step writes: an ordinary object that also carries its IR. `ar`, `size` and any linker treat it as they
+ * would GCC's, and the link step takes the IR out to compile the program as a whole.
+ */
+import { createHash } from "node:crypto";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { SectionFlag, SectionType } from "../elf/constants.js";
+import { emptySection, type ObjectFile, type ObjectSymbol } from "../elf/object.js";
+
+/** The number is the format's. An object in another format is linked as the machine code that it also is. */
+const SECTION_NAME = ".thimble.ir.1";
+export const MARKER_PREFIX = "__thimble_ir_";
+
+export interface Cargo {
+  readonly sourcePath: string;
+  /** Null under `-fno-lto`. */
+  readonly ir: string | null;
+  /** Lines for `-fstack-usage` about the object's own code, if it was asked for. */
+  readonly stackUsage: string | null;
+}
+
+export interface Carried extends Cargo {
+  /** A symbol that only this object defines, by which the linker's reports show whether it takes part. */
+  readonly marker: string;
+}
+
+const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
+
+/** Changes if objcopy or a partial link has altered the object, after which the IR no longer describes it. */
+function fingerprint({ sections, symbols }: ObjectFile): string {
+  const facts = [
+    ...sections.filter(({ flags }) => flags & SectionFlag.alloc).map(({ name, sizeBytes }) => `${name} ${sizeBytes}`),
+    ...symbols
+      .filter(({ binding, name }) => binding !== "local" && !name.startsWith(MARKER_PREFIX))
+      .map(({ name, binding }) => `${name} ${binding}`),
+  ];
+  return digest(facts.sort().join("\n"));
+}
+
+export function withCargo(object: ObjectFile, cargo: Cargo): ObjectFile {
+  const marker = MARKER_PREFIX + digest(JSON.stringify(cargo));
+  const bytes = deflateRawSync(JSON.stringify({ ...cargo, marker, fingerprint: fingerprint(object) }));
+  const section = { ...emptySection(SECTION_NAME, SectionType.progbits, SectionFlag.exclude, 1, bytes.length), bytes };
+  const symbol: ObjectSymbol = {
+    name: marker,
+    binding: "weak",
+    type: "none",
+    visibility: "default",
+    section: "absolute",
+    value: 0,
+    sizeBytes: 0,
+  };
+  return { ...object, sections: [...object.sections, section], symbols: [...object.symbols, symbol] };
+}
+
+export function cargoOf(object: ObjectFile): Carried | null {
+  const section = object.sections.find(({ name }) => name === SECTION_NAME);
+  const markers = object.symbols.filter(({ name }) => name.startsWith(MARKER_PREFIX));
+  if (!section || markers.length !== 1) return null;
+  const carried: Carried & { fingerprint: string } = JSON.parse(inflateRawSync(section.bytes).toString());
+  return carried.fingerprint === fingerprint(object) ? carried : null;
+}

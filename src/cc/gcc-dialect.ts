@@ -1,0 +1,61 @@
+/** What makes clang read a project that was written for GCC as GCC does. */
+
+/** GCC's options that clang refuses or ignores, with what to give it instead. Those with nothing only tune GCC's code. */
+const translations: readonly (readonly [RegExp, readonly string[]])[] = [
+  [/^-fsingle-precision-constant$/, ["-Xclang", "-cl-single-precision-constant"]],
+  [/^-fstrict-volatile-bitfields$/, ["-faapcs-bitfield-width"]],
+  [/^-fno-strict-volatile-bitfields$/, ["-fno-aapcs-bitfield-width"]],
+  [
+    /^-fno-tree-loop-distribute-patterns$/,
+    ["memcpy", "memmove", "memset", "strlen"].map((name) => `-fno-builtin-${name}`),
+  ],
+  [/^-mpure-code$/, ["-mexecute-only"]],
+  [/^-m(no-)?(thumb-interwork|slow-flash-data|sched-prolog|fix-cortex-m3-ldrd|asm-syntax-unified)$/, []],
+  [/^-m(fpu=auto|abi=aapcs|apcs-frame|apcs|fp16-format=ieee)$/, []],
+  [
+    /^-f(no-)?(tree|ipa|sched|schedule|gcse|lto|ira|partial|move-loop|devirtualize|reorder|isolate|dump|opt-info)\b/,
+    [],
+  ],
+  [/^-f(no-)?(cyclomatic-complexity|fat-lto-objects|use-linker-plugin|whole-program|conserve-stack|caller-saves)$/, []],
+  [/^-f(no-)?(inline-small-functions|inline-functions-called-once|early-inlining|defer-pop|shrink-wrap|analyzer)$/, []],
+  [/^(--param=|--?specs=|-B|-fcallgraph-info|-pass-exit-codes$|-save-temps)/, []],
+];
+
+export function translateFlags(flags: readonly string[]): string[] {
+  return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
+}
+
+/** GCC's `int32_t` is `long`, which shows in format strings and in C++ symbols. */
+const int32Definitions = Object.entries({
+  __INT32_TYPE__: "long int",
+  __UINT32_TYPE__: "long unsigned int",
+  __INT_LEAST32_TYPE__: "long int",
+  __UINT_LEAST32_TYPE__: "long unsigned int",
+  __INT32_MAX__: "0x7fffffffL",
+  __UINT32_MAX__: "0xffffffffUL",
+  __INT32_C_SUFFIX__: "L",
+  __UINT32_C_SUFFIX__: "UL",
+  "__INT32_C(c)": "c##L",
+  "__UINT32_C(c)": "c##UL",
+}).flatMap(([name, value]) => [`-U${name.replace("(c)", "")}`, `-D${name}=${value}`]);
+
+/** Errors in clang that GCC 13 and earlier only warn of. */
+const lenientDiagnostics = [
+  "implicit-function-declaration",
+  "implicit-int",
+  "int-conversion",
+  "return-mismatch",
+  "incompatible-pointer-types",
+  "incompatible-function-pointer-types",
+];
+
+/** These come before the user's flags, which can override them. */
+export const gccDefaults: readonly string[] = [
+  "-fshort-enums",
+  ...int32Definitions,
+  "-Wno-unknown-warning-option",
+  ...lenientDiagnostics.map((name) => `-Wno-error=${name}`),
+];
+
+/** These come after them. A project that is free of GCC's warnings is seldom free of clang's. */
+export const gccOverrides: readonly string[] = ["-Wno-error", "-Wno-ignored-optimization-argument"];

@@ -1,0 +1,177 @@
+/**
+ * Decides which objects join the whole program, and which of its symbols the rest of the link can see. An object whose
+ * behaviour would change on joining stays apart, and is linked as the compile step left it.
+ */
+import { chooseTarget } from "../driver/choose-target.js";
+import { runTimeHelpers } from "../ir/internalize.js";
+import type { GlobalValue, Module } from "../ir/module.js";
+import { parseModule } from "../ir/parse/parse.js";
+import { isDefinition, namesInAssembly } from "../ir/references.js";
+import type { Carried } from "./carrier.js";
+import type { Member } from "./link-inputs.js";
+import type { ScriptFacts } from "./linker-script.js";
+import type { Survey } from "./survey.js";
+
+export const PROGRAM_NAME = "thimble-program.o";
+
+/** An object that takes part in the link and carries IR. */
+export interface Part {
+  readonly member: Member;
+  readonly sourcePath: string;
+  readonly marker: string;
+  readonly ir: string;
+  readonly module: Module;
+  /** What the linker calls it. */
+  readonly linkerNames: readonly string[];
+  readonly definitions: readonly GlobalValue[];
+  readonly assemblyNames: ReadonlySet<string>;
+  /** Local definitions that must keep their symbols: the linker or assembly text may need them. */
+  readonly pinned: readonly GlobalValue[];
+}
+
+export interface Plan {
+  /** The objects of compile steps that take part in the link, with IR or without. */
+  readonly participants: readonly Carried[];
+  readonly joined: readonly Part[];
+  /** With the reason for each. */
+  readonly apart: ReadonlyMap<Part, string>;
+  readonly exports: ReadonlySet<string>;
+  /** Weak definitions that have won, and so can be trusted. */
+  readonly settledNames: ReadonlySet<string>;
+}
+
+function partOf(member: Member, { mentions }: Survey): Part[] {
+  const { cargo } = member;
+  const linkerNames = cargo && mentions.get(cargo.marker);
+  if (!cargo?.ir || !linkerNames) return [];
+  const { ir, sourcePath, marker } = cargo;
+  const module = parseModule(ir, `${sourcePath} (as IR)`);
+  const definitions = [...module.globals.values()].filter(
+    (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
+  );
+  const assemblyNames = namesInAssembly(module);
+  const isPinned = (global: GlobalValue): boolean =>
+    assemblyNames.has(global.name) || (global.kind === "variable" && global.section !== null);
+  const pinned = definitions.filter((global) => global.isLocal && isPinned(global));
+  return [{ member, sourcePath, marker, ir, module, linkerNames, definitions, assemblyNames, pinned }];
+}
+
+/** The labels that its inline assembly defines by name. */
+export function assemblyLabels(irText: string): string[] {
+  const texts = [...irText.matchAll(/ asm (?:\w+ )*"([^"]*)"/g)].map(([, text]) => text.replace(/\\0[9AD]/g, "\n"));
+  return texts.flatMap(
+    (text) => text.match(/(?<=(?:^|;|\.macro )\s*)[A-Za-z_.][\w.]*(?=\s*:)|(?<=\.(macro|equ|set)\s+)[\w.]+/gm) ?? [],
+  );
+}
+
+function mostCommon(keys: readonly string[]): string | undefined {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+const settingsOf = ({ module }: Part): string =>
+  JSON.stringify([
+    chooseTarget([module], {}),
+    module.dataLayout,
+    module.flags.get("wchar_size"),
+    module.flags.get("min_enum_size"),
+  ]);
+
+/** What can be told from each part alone and the names in the others. */
+function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { mentions }: Survey): Map<Part, string> {
+  const usualSettings = mostCommon(parts.map(settingsOf));
+  const ordinaryFile = script.matchesOf([`/${PROGRAM_NAME}`]);
+  const ownNames = new Map(
+    parts.map((part) => [part, new Set([...part.definitions.map(({ name }) => name), ...assemblyLabels(part.ir)])]),
+  );
+  const isTaken = (name: string, part: Part): boolean =>
+    mentions.get(name)?.some((file) => !part.linkerNames.includes(file)) ||
+    parts.some((other) => other !== part && ownNames.get(other)?.has(name));
+  const isSingledOut = (name: string): boolean => {
+    const stem = name.match(/^\.(text|rodata|data|bss)\./)?.[0];
+    return stem !== undefined && script.matchesOf([name]) !== script.matchesOf([`${stem}\0`]);
+  };
+
+  const reasonFor = (part: Part): string | undefined => {
+    const { member, module, definitions } = part;
+    if (settingsOf(part) !== usualSettings) return "it was compiled with other target options than the rest";
+    if (script.matchesOf(member.scriptNames) !== ordinaryFile) return "the linker script names the file";
+    const ownSections = member.object?.sections.filter(({ name }) => module.globals.has(name.replace(/^\.\w+\./, "")));
+    const section = ownSections?.find(({ name }) => isSingledOut(name));
+    if (section) return `the linker script names its section ${section.name}`;
+    if (module.assembly.trim()) return "it has top-level assembly";
+    const wrapped = definitions.find(({ name, isLocal }) => !isLocal && script.wrappedNames.has(name));
+    if (wrapped) return `it defines '${wrapped.name}', which --wrap names`;
+    const memory = definitions.find(({ name }) => /^(__aeabi_)?mem(cpy|move|set|clr)[48]?$/.test(name));
+    if (memory) return `it defines '${memory.name}', which generated code calls`;
+    const clash = [...part.pinned.map(({ name }) => name), ...assemblyLabels(part.ir)].find((name) =>
+      isTaken(name, part),
+    );
+    return clash && `its local '${clash}' must keep a name that another file also has`;
+  };
+  return new Map(
+    parts.flatMap((part) => [reasonFor(part)].flatMap((reason) => (reason ? [[part, reason] as const] : []))),
+  );
+}
+
+/** A definition that lost to another must not be seen by its callers, unless that other is in the program too. */
+function separateLosers(parts: readonly Part[], apart: Map<Part, string>, { mentions }: Survey): void {
+  for (let count = -1; count !== apart.size; ) {
+    count = apart.size;
+    const joined = parts.filter((part) => !apart.has(part));
+    const joinedFiles = new Set(joined.flatMap(({ linkerNames }) => linkerNames));
+    const strongNames = new Set<string>();
+    for (const part of joined) {
+      const loser = part.definitions.find(({ name, linkage, isLocal }) => {
+        if (isLocal || linkage.endsWith("_odr")) return false;
+        const isDuplicate = linkage === "external" && strongNames.has(name);
+        if (linkage === "external") strongNames.add(name);
+        return isDuplicate || !joinedFiles.has(mentions.get(name)?.[0] ?? part.linkerNames[0]);
+      });
+      if (loser) apart.set(part, `another file also defines '${loser.name}'`);
+    }
+  }
+}
+
+/** Members of one archive can share a name, and then the linker's report cannot tell whose a mention is. */
+function namesOfNamesakes(members: readonly Member[], joined: readonly Part[]): string[] {
+  const joinedMembers = new Set(joined.map(({ member }) => member));
+  const titles = new Set(joined.map(({ member }) => member.scriptNames.at(-1)));
+  const namesakes = members.filter((member) => !joinedMembers.has(member) && titles.has(member.scriptNames.at(-1)));
+  return namesakes.flatMap(({ object }) => object?.symbols.map(({ name }) => name) ?? []);
+}
+
+export function makePlan(members: readonly Member[], script: ScriptFacts, survey: Survey, mayJoin: boolean): Plan {
+  const distinct = members.filter(
+    ({ cargo }, at) => members.findIndex((other) => other.cargo?.marker === cargo?.marker) === at,
+  );
+  const participants = distinct.flatMap(({ cargo }) => (cargo && survey.mentions.has(cargo.marker) ? cargo : []));
+  const parts = mayJoin ? distinct.flatMap((member) => partOf(member, survey)) : [];
+  const apart = reasonsToStayApart(parts, script, survey);
+  separateLosers(parts, apart, survey);
+
+  const joined = parts.filter((part) => !apart.has(part));
+  const joinedFiles = new Set(joined.flatMap(({ linkerNames }) => linkerNames));
+  const wanted = new Set([
+    ...script.names,
+    ...namesOfNamesakes(members, joined),
+    ...joined.flatMap((part) => [...part.assemblyNames]),
+  ]);
+  const helperTests = joined.map(({ module }) => runTimeHelpers(module));
+  const isNeeded = ({ name, section }: GlobalValue): boolean =>
+    wanted.has(name) ||
+    (section !== null && (survey.liveNames?.has(name) ?? true)) ||
+    helperTests.some((isHelper) => isHelper(name)) ||
+    (survey.mentions.get(name)?.some((file) => !joinedFiles.has(file)) ?? false);
+  const globals = joined.flatMap(({ definitions }) => definitions.filter(({ isLocal }) => !isLocal));
+  const exported = [...globals.filter(isNeeded), ...joined.flatMap(({ pinned }) => pinned)];
+  const settled = globals.filter(({ linkage, name }) => linkage === "weak" && !script.assignedNames.has(name));
+  return {
+    participants,
+    joined,
+    apart,
+    exports: new Set(exported.map(({ name }) => name)),
+    settledNames: new Set(settled.map(({ name }) => name)),
+  };
+}

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import launcher = require("./launch.cjs");
+
+launcher.launch("c++");
