@@ -4,7 +4,7 @@ import { flagsChangedBy } from "../../isa/effects.js";
 import { chooseEncoding, encodeAs } from "../../isa/encode.js";
 import { type Obstacle, whyWide } from "../../isa/explain.js";
 import { hasWidthSuffix, printAs } from "../../isa/print.js";
-import type { Target } from "../../target/target.js";
+import { Feature, has, type Target } from "../../target/target.js";
 import type { BitField, Contents } from "./inspection.js";
 import type { Flow } from "./live-flags.js";
 
@@ -81,6 +81,8 @@ export class Reading {
   /** False where other bits have the same text, as for `adds r0, r0, #1` or an offset of minus zero. */
   reassembles(): boolean {
     const { encoding, instruction } = this.decoded;
+    // Without Thumb-2, assemblers write `nop` as `mov r8, r8`.
+    if (instruction.operation === "nop" && !has(this.target, Feature.thumb2)) return false;
     const asWritten = { ...instruction, widthBytes: hasWidthSuffix(encoding) ? 4 : 0 };
     const chosen = chooseEncoding(asWritten, this.target);
     return chosen !== null && encodeAs(chosen, asWritten) === this.bits;
