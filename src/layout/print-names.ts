@@ -1,4 +1,5 @@
 /** How assembly text spells strings, symbols and places in sections. */
+import { SectionFlag } from "../elf/constants.js";
 import type { ObjectSection, ObjectSymbol } from "../elf/object.js";
 
 export function quotedBytes(bytes: Uint8Array): string {
@@ -57,9 +58,10 @@ export class PlaceNames {
     return names;
   }
 
-  /** A label stands at an even offset inside the section; whatever is left over is added to it. */
+  /** A label stands inside the section, and in code at an even offset; whatever is left over is added to it. */
   of(section: ObjectSection, offsetBytes: number): string {
-    const anchorBytes = offsetBytes < 0 || offsetBytes > section.sizeBytes ? 0 : offsetBytes & ~1;
+    const thumbBit = section.flags & SectionFlag.execute ? offsetBytes % 2 : 0;
+    const anchorBytes = offsetBytes < 0 || offsetBytes > section.sizeBytes ? 0 : offsetBytes - thumbBit;
     const names = this.in(section);
     const name = names.get(anchorBytes) ?? `${this.prefix}${this.count++}`;
     names.set(anchorBytes, name);

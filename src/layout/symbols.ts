@@ -44,6 +44,11 @@ export class SymbolTable {
   }
 
   of(label: Label): ObjectSymbol {
+    // Text names a section by a label at its start. An offset from that must outlive the merging of entries.
+    const place = label.name === "" ? this.addresses.places.get(label) : undefined;
+    if (place?.offsetBytes === 0 && place.row.section.flags & SectionFlag.merge) {
+      return this.ofSection(this.sectionOf(place.row));
+    }
     let symbol = this.byLabel.get(label);
     if (!symbol) {
       symbol = this.make(label);

@@ -1,4 +1,5 @@
 /** Hand-made compiled code: units of items, in a module that may also hold IR data. */
+import { expandAssembly } from "../../src/asm/inline.js";
 import { writeElf } from "../../src/elf/write.js";
 import { GlobalVariable, IrFunction, Module, plainPrototype } from "../../src/ir/module.js";
 import { arrayType, functionType, i8, i32 } from "../../src/ir/types.js";
@@ -36,6 +37,7 @@ export const load = (register, ...values) => ({
     ...(typeof value === "number" ? { label: null, addend: value } : { label: value, addend: 0 }),
   })),
 });
+export const assembly = (text) => ({ provenance: null, kind: "assembly", text });
 export const leave = plain("bx", LR);
 /** Each halfword adds 1 to r0, so a branch that lands in the wrong place shows. */
 export const filler = (sizeBytes) => Array(sizeBytes / 2).fill(setting("add.i", 0, 0, 1));
@@ -45,7 +47,6 @@ export class Sketch {
   units = [];
   disabled = [];
   functionSections = false;
-  expandAssembly = null;
 
   constructor(machine, module = new Module()) {
     this.module = module;
@@ -80,7 +81,7 @@ export class Sketch {
   }
 
   object() {
-    const { functionSections, expandAssembly } = this;
+    const { functionSections } = this;
     const options = { isEnabled: (lever) => !this.disabled.includes(lever), functionSections, expandAssembly };
     return layOut(buildProgram(this.module, this.target, this.labels, this.units, options));
   }
