@@ -1,5 +1,6 @@
 /** The names that options may give to passes. */
 import { levers } from "../layout/program.js";
+import { OVERLAY_SLOTS } from "../legalize/legalize.js";
 import { refinePassNames } from "../refine/refine.js";
 import { UsageError } from "../support/errors.js";
 import { backEndPassNames } from "./back-end.js";
@@ -12,7 +13,17 @@ const fixedSteps = ["all", "link", "legalize", "refine", "select", "allocate"];
 export function optionalPassNames(): string[] {
   const irNames = irPasses.map(({ name }) => name);
   const promised = ["merge-functions", "fuse-branches", "predicate", "extract", "outline", "conventions"];
-  return [...new Set([...irNames, ...irPassParts, ...refinePassNames, ...backEndPassNames, ...levers, ...promised])];
+  return [
+    ...new Set([
+      ...irNames,
+      ...irPassParts,
+      OVERLAY_SLOTS,
+      ...refinePassNames,
+      ...backEndPassNames,
+      ...levers,
+      ...promised,
+    ]),
+  ];
 }
 
 export function checkNames(option: string, given: readonly string[] | undefined, known: readonly string[]): void {

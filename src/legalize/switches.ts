@@ -2,6 +2,7 @@
 import type { Block } from "../ir/block.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import { voidType } from "../ir/types.js";
+import { addTo } from "../support/lists.js";
 import type { Emitter } from "./emitter.js";
 import { isSignOf } from "./integers.js";
 import { Upper, wordsOf } from "./scalar.js";
@@ -35,8 +36,7 @@ function switchOnWords(emitter: Emitter, words: readonly Value[], fallback: Bloc
       continue;
     }
     const groups = new Map<Value, Case[]>();
-    for (const each of cases)
-      if (!groups.get(each.words[position])?.push(each)) groups.set(each.words[position], [each]);
+    for (const each of cases) addTo(groups, each.words[position], each);
     const destinations = Array.from(groups.values(), (group) => {
       if (position === 0) return group[0].destination;
       pending.push({ block: emitter.newBlock(), position: position - 1, cases: group });

@@ -12,6 +12,7 @@ import type { Instruction, Value } from "../ir/instruction.js";
 import { runTimeHelpers } from "../ir/internalize.js";
 import { IrFunction, plainPrototype } from "../ir/module.js";
 import { functionType, i32, i64, voidType } from "../ir/types.js";
+import { addTo } from "../support/lists.js";
 import { Feature, has, type Target } from "../target/target.js";
 import type { ModulePass, PassContext } from "./pass.js";
 
@@ -146,7 +147,7 @@ function findUses({ module, target }: PassContext): Map<string, Use[]> {
         if (chain.some((instruction) => taken.has(instruction))) chain = [at];
         for (const instruction of chain) taken.add(instruction);
         const [key, use] = describe(chain, subject.section);
-        if (!uses.get(key)?.push(use)) uses.set(key, [use]);
+        addTo(uses, key, use);
       }
     }
   }

@@ -42,11 +42,11 @@ for (const machine of [m0, m4]) {
 }
 
 test("Thumb-2 loads a word's bytes at once", (t) => {
-  t.is(functionCode(clangIr(source, m4), "little", m4).bytes, 4);
+  t.is(functionCode(clangIr(source, m4), "little", m4).bytes.length, 4);
 });
 
 test("Thumb-1 calls a helper, except from a hot function or another section", (t) => {
   const ir = clangIr(source, m0);
-  const calls = (name: string) => /\bbl?\s+thimble\./.test(functionCode(ir, name, m0, { disable: ["inline"] }).listing);
+  const calls = (name: string) => /\bbl?\s+thimble\./.test(functionCode(ir, name, m0).listing);
   t.deepEqual(["several", "busy", "apart"].map(calls), [true, false, false]);
 });
