@@ -65,7 +65,7 @@ export class Assembler {
     this.lines = new Lines(this, options.dwarfVersion);
     this.actions = new Actions(this.symbols);
     this.source = new Source("", { file: "", line: 1, macroName: "", isSubstituted: false }, null, this.actions);
-    this.isUnified = dialect !== "gnu";
+    this.isUnified = options.isUnified ?? dialect !== "gnu";
   }
 
   /** Of the current statement, or of the use of the macro that it comes from. */

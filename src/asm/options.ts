@@ -5,6 +5,8 @@ export interface AssemblyOptions {
   readonly includeFolders?: readonly string[];
   /** Symbols defined before the first line, as by `--defsym`. */
   readonly definitions?: ReadonlyMap<string, bigint>;
+  /** The text starts in unified syntax. */
+  readonly isUnified?: boolean;
   /** Conditional instructions get the IT instructions that they lack. */
   readonly implicitIt?: boolean;
   /** Describes the assembly text itself in DWARF of this version, unless the text brings its own line numbers. */

@@ -8,7 +8,7 @@ import { readInputs } from "../driver/read-inputs.js";
 import { formatStatistics, passStatistics } from "../driver/statistics.js";
 import { type Board, builtInBoard, parseBoard } from "../image/board.js";
 import { UsageError } from "../support/errors.js";
-import { readText } from "../support/files.js";
+import { readBytes, readText } from "../support/files.js";
 import { type CompileFlags, compileOptionsOf, type Operands } from "./compile-options.js";
 import { rememberSource } from "./diagnostics.js";
 
@@ -17,13 +17,13 @@ export function boardOf({ board }: CompileFlags): Board | undefined {
   return /\.json$|[\\/]/i.test(board) ? parseBoard(board, readText(board)) : builtInBoard(board);
 }
 
-export async function loadInputs({ paths, clangFlags }: Operands, flags: CompileFlags): Promise<Input[]> {
+export async function loadInputs({ paths, clangFlags }: Operands, flags: CompileFlags, read = readBytes): Promise<Input[]> {
   if (paths.length === 0) throw new UsageError("no input files before '--'");
   checkPassOptions(flags);
   const { defaultTarget } = boardDefaults(boardOf(flags));
   const { cpu = defaultTarget?.cpu, fpu, jobs = availableParallelism() } = flags;
   const floatAbi = flags.floatAbi ?? (cpu === defaultTarget?.cpu ? defaultTarget?.floatAbi : undefined);
-  const inputs = await readInputs(paths, { cpu, fpu, floatAbi, clangFlags, jobs });
+  const inputs = await readInputs(paths, { cpu, fpu, floatAbi, clangFlags, jobs, read });
   for (const input of inputs) if (input.language !== "object") rememberSource(input.name, input.text);
   return inputs;
 }

@@ -1,38 +1,51 @@
 /** What `thimble inspect` does with its operands. */
-import { type BinaryOptions, binarySubjects, hexadecimalSubject } from "../driver/inspect-binary.js";
+import { type BinaryOptions, binarySubjects, hexadecimalSubject, isBinaryInput } from "../driver/inspect-binary.js";
 import { assemblyOf } from "../report/inspect/assembly.js";
 import { inspectAll, type Subject } from "../report/inspect/inspect-object.js";
 import { collect } from "../report/inspect/inspection.js";
 import { formatListing } from "../report/inspect/listing.js";
-import { UsageError } from "../support/errors.js";
+import { present, UsageError } from "../support/errors.js";
 import { displayName, readBytes } from "../support/files.js";
+import { type CompileFlags, compileOptionsOf, type Operands } from "./compile-options.js";
+import { rememberSource } from "./diagnostics.js";
 
-export interface InspectFlags extends BinaryOptions {
+export interface InspectFlags extends CompileFlags, BinaryOptions {
   readonly instruction?: string;
   readonly function?: string;
   readonly fields?: boolean;
-  readonly json?: boolean;
   readonly assembly?: boolean;
 }
 
-async function subjectsOf(paths: readonly string[], flags: InspectFlags): Promise<Subject[]> {
-  if ((flags.instruction === undefined) === (paths.length === 0)) throw new UsageError("give either files or -e");
-  const subject = flags.instruction === undefined ? null : hexadecimalSubject(flags.instruction, flags);
-  if (subject) return [subject];
-  return paths.flatMap((path) => binarySubjects(displayName(path), readBytes(path), flags));
+/** Binary input needs neither the compiler nor the assembler, and should not wait for them. */
+const loadSourceInspector = (): Promise<typeof import("../driver/inspect-source.js")> => import("../driver/inspect-source.js");
+
+async function loneSubject(text: string, flags: InspectFlags): Promise<Subject> {
+  const { instructionSubject, LONE_INSTRUCTION } = await loadSourceInspector();
+  rememberSource(LONE_INSTRUCTION, text);
+  return instructionSubject(text, flags);
 }
 
-export async function inspectFiles(paths: readonly string[], flags: InspectFlags): Promise<string> {
-  const subjects = await subjectsOf(paths, flags);
-  if (flags.assembly) {
-    if (subjects.length !== 1)
-      throw new UsageError(`--assembly lists one object, and the input has ${subjects.length}`);
-    return assemblyOf(subjects[0]);
-  }
-  const objects = inspectAll(subjects, {
-    functionName: flags.function,
-    fields: flags.fields || flags.instruction !== undefined,
-  });
+async function fileSubjects({ paths, clangFlags }: Operands, flags: InspectFlags): Promise<Subject[]> {
+  const contents = new Map(paths.map((path) => [path, readBytes(path)]));
+  const read = (path: string): Buffer => present(contents.get(path));
+  const isBinary = (path: string): boolean => isBinaryInput(path, read(path));
+  const binaries = paths.filter(isBinary).flatMap((path) => binarySubjects(displayName(path), read(path), flags));
+  if (paths.every(isBinary)) return binaries;
+  const { loadInputs } = await import("./build-files.js");
+  const { textSubjects } = await loadSourceInspector();
+  const inputs = await loadInputs({ paths: paths.filter((path) => !isBinary(path)), clangFlags }, flags, read);
+  return [...textSubjects(inputs.filter((input) => input.language !== "object"), compileOptionsOf(flags)), ...binaries];
+}
+
+export async function inspectFiles(operands: Operands, flags: InspectFlags): Promise<string> {
+  const { instruction } = flags;
+  if ((instruction === undefined) === (operands.paths.length === 0)) throw new UsageError("give either files or -e");
+  const subjects =
+    instruction === undefined
+      ? await fileSubjects(operands, flags)
+      : [hexadecimalSubject(instruction, flags) ?? (await loneSubject(instruction, flags))];
+  if (flags.assembly) return assemblyOf(subjects);
+  const objects = inspectAll(subjects, { functionName: flags.function, fields: flags.fields || instruction !== undefined });
   if (flags.json) return `${JSON.stringify(collect(objects))}\n`;
   return formatListing(objects, { colour: process.stdout.isTTY && process.stdout.hasColors() });
 }

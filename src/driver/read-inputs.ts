@@ -12,6 +12,8 @@ export interface ReadOptions extends TargetRequest {
   readonly clangFlags?: readonly string[];
   /** How many clang processes may run at once. */
   readonly jobs?: number;
+  /** For a caller that has read the files already: a pipe cannot be read twice. */
+  readonly read?: (path: string) => Buffer;
 }
 
 export function sourceLanguage(path: string): "c" | "c++" | null {
@@ -25,7 +27,7 @@ const loadClang = (): Promise<typeof import("./clang.js")> => import("./clang.js
 
 async function readInput(path: string, options: ReadOptions): Promise<Input> {
   const name = displayName(path);
-  const bytes = readBytes(path);
+  const bytes = (options.read ?? readBytes)(path);
   const { clangFlags = [] } = options;
   const language = sourceLanguage(path);
   if (isBitcode(bytes))

@@ -224,7 +224,7 @@ test("a damaged object is listed or refused, and never a crash", (t) => {
       const subjects = binarySubjects("x.o", bytes, {});
       formatListing(inspectAll(subjects, {}));
       formatListing(inspectAll(subjects, { functionName: "second" }));
-      assemblyOf(subjects[0]);
+      assemblyOf(subjects);
       listed++;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

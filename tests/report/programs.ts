@@ -20,3 +20,13 @@ export const mixedProgram = `
     return 0;
   }
 `;
+
+/** C++ that brings section groups, a constructor table and thread-local data. */
+export const templateProgram = `
+  struct Shape { virtual int sides() const { return 0; } };
+  template <int N> struct Polygon : Shape { int sides() const override { return N; } };
+  int outside(const Shape &);
+  static int first = outside(Polygon<3>());
+  thread_local int count;
+  int all() { return first + outside(Polygon<4>()) + count++; }
+`;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { InspectFlags } from "../inspect-files.js";
-import { addTargetOptions } from "../options.js";
+import { addCompileOptions, splitOperands } from "../compile-options.js";
 
 function parseAddress(text: string): number {
   if (!/^(0x[\da-f]+|\d+)$/i.test(text) || Number(text) >= 2 ** 32 || Number(text) % 2 !== 0) {
@@ -9,7 +9,7 @@ function parseAddress(text: string): number {
   return Number(text);
 }
 
-export function addInspectCommand(program: Command, _words: readonly string[]): void {
+export function addInspectCommand(program: Command, words: readonly string[]): void {
   const command = program
     .command("inspect")
     .description("list every instruction's bytes and encoding, and why each 32-bit one is not 16 bits")
@@ -25,9 +25,10 @@ export function addInspectCommand(program: Command, _words: readonly string[]): 
         "function",
       ]),
     )
+    .option("--function-sections", "compile as with this option of compile")
     .option("--address <address>", "where a .bin image is loaded (default: 0)", parseAddress);
-  addTargetOptions(command).action(async (paths: string[], flags: InspectFlags) => {
+  addCompileOptions(command).action(async (operandWords: string[], flags: InspectFlags) => {
     const { inspectFiles } = await import("../inspect-files.js");
-    process.stdout.write(await inspectFiles(paths, flags));
+    process.stdout.write(await inspectFiles(splitOperands(operandWords, words), flags));
   });
 }

@@ -2,6 +2,7 @@
 import { SectionFlag, SectionType } from "../../elf/constants.js";
 import type { ObjectGroup, ObjectSection, ObjectSymbol } from "../../elf/object.js";
 import { readAttributes } from "../../elf/read-attributes.js";
+import { UsageError } from "../../support/errors.js";
 import { richestTarget, type Subject } from "./inspect-object.js";
 import type { Contents } from "./inspection.js";
 import { type LineStyle, linesOf } from "./lines.js";
@@ -173,6 +174,7 @@ class AssemblyWriter {
   }
 }
 
-export function assemblyOf(subject: Subject): string {
-  return new AssemblyWriter(subject).text();
+export function assemblyOf(subjects: readonly Subject[]): string {
+  if (subjects.length !== 1) throw new UsageError(`--assembly lists one object, and the input has ${subjects.length}`);
+  return new AssemblyWriter(subjects[0]).text();
 }
