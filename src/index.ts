@@ -9,8 +9,8 @@ import type { Target } from "./target/target.js";
 
 export type { Format } from "./driver/build.js";
 export { type InspectInput, type InspectOptions, inspect, listing } from "./driver/inspect.js";
-export type { Inspection, Line } from "./report/inspect/inspection.js";
 export type { Effort } from "./opt/pass.js";
+export type { Inspection, Line } from "./report/inspect/inspection.js";
 export { InputError, InternalError, type Place, UsageError } from "./support/errors.js";
 export type { FloatAbi } from "./target/target.js";
 export type { BoardDescription, PassStatistics, Target, TextInput as Input };

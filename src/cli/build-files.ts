@@ -17,7 +17,11 @@ export function boardOf({ board }: CompileFlags): Board | undefined {
   return /\.json$|[\\/]/i.test(board) ? parseBoard(board, readText(board)) : builtInBoard(board);
 }
 
-export async function loadInputs({ paths, clangFlags }: Operands, flags: CompileFlags, read = readBytes): Promise<Input[]> {
+export async function loadInputs(
+  { paths, clangFlags }: Operands,
+  flags: CompileFlags,
+  read = readBytes,
+): Promise<Input[]> {
   if (paths.length === 0) throw new UsageError("no input files before '--'");
   checkPassOptions(flags);
   const { defaultTarget } = boardDefaults(boardOf(flags));

@@ -17,7 +17,8 @@ export interface InspectFlags extends CompileFlags, BinaryOptions {
 }
 
 /** Binary input needs neither the compiler nor the assembler, and should not wait for them. */
-const loadSourceInspector = (): Promise<typeof import("../driver/inspect-source.js")> => import("../driver/inspect-source.js");
+const loadSourceInspector = (): Promise<typeof import("../driver/inspect-source.js")> =>
+  import("../driver/inspect-source.js");
 
 async function loneSubject(text: string, flags: InspectFlags): Promise<Subject> {
   const { instructionSubject, LONE_INSTRUCTION } = await loadSourceInspector();
@@ -34,7 +35,13 @@ async function fileSubjects({ paths, clangFlags }: Operands, flags: InspectFlags
   const { loadInputs } = await import("./build-files.js");
   const { textSubjects } = await loadSourceInspector();
   const inputs = await loadInputs({ paths: paths.filter((path) => !isBinary(path)), clangFlags }, flags, read);
-  return [...textSubjects(inputs.filter((input) => input.language !== "object"), compileOptionsOf(flags)), ...binaries];
+  return [
+    ...textSubjects(
+      inputs.filter((input) => input.language !== "object"),
+      compileOptionsOf(flags),
+    ),
+    ...binaries,
+  ];
 }
 
 export async function inspectFiles(operands: Operands, flags: InspectFlags): Promise<string> {
@@ -45,7 +52,10 @@ export async function inspectFiles(operands: Operands, flags: InspectFlags): Pro
       ? await fileSubjects(operands, flags)
       : [hexadecimalSubject(instruction, flags) ?? (await loneSubject(instruction, flags))];
   if (flags.assembly) return assemblyOf(subjects);
-  const objects = inspectAll(subjects, { functionName: flags.function, fields: flags.fields || instruction !== undefined });
+  const objects = inspectAll(subjects, {
+    functionName: flags.function,
+    fields: flags.fields || instruction !== undefined,
+  });
   if (flags.json) return `${JSON.stringify(collect(objects))}\n`;
   return formatListing(objects, { colour: process.stdout.isTTY && process.stdout.hasColors() });
 }

@@ -8,7 +8,8 @@ import { instructionSubject, textSubjects } from "./inspect-source.js";
 import type { CompileOptions, TextInput } from "./options.js";
 
 /** IR or assembly; an ELF file, an archive or, if named `.bin`, a raw image; or one instruction as text or hexadecimal. */
-export type InspectInput = TextInput | { readonly name: string; readonly bytes: Uint8Array } | { readonly instruction: string };
+export type InspectInput =
+  TextInput | { readonly name: string; readonly bytes: Uint8Array } | { readonly instruction: string };
 
 export interface InspectOptions extends CompileOptions, BinaryOptions, View {}
 

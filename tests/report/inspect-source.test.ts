@@ -33,8 +33,13 @@ test("from IR, each instruction has its line and its rule", (t) => {
 
 test("from assembly, each instruction has its line", (t) => {
   const path = scratchFile("x.s", ".syntax unified\n.cpu cortex-m4\n.rept 2\n  adds r8, #1\n.endr\n  bx lr\n");
-  const lines = linesOf(JSON.parse(thimble(["inspect", path, "--json"]).stdout)).filter(({ kind }) => kind === "instruction");
-  t.deepEqual(lines.map(({ text }) => text), ["adds.w r8, r8, #1", "adds.w r8, r8, #1", "bx lr"]);
+  const lines = linesOf(JSON.parse(thimble(["inspect", path, "--json"]).stdout)).filter(
+    ({ kind }) => kind === "instruction",
+  );
+  t.deepEqual(
+    lines.map(({ text }) => text),
+    ["adds.w r8, r8, #1", "adds.w r8, r8, #1", "bx lr"],
+  );
   t.like(lines[2].source, { line: 6, text: "  bx lr" });
 });
 
@@ -57,18 +62,30 @@ const reassembled = (input, options = {}) => {
 /** All that a linker would use. The order of sections and symbols may differ. */
 function contentsOf({ sections, symbols, groups }) {
   const placeOf = ({ section, name, value }) => (typeof section === "string" ? name : `${section.name}+${value}`);
-  const isListed = ({ type, sizeBytes, name }) => sizeBytes > 0 && type !== SectionType.armAttributes && name !== ".llvm_addrsig";
-  const described = sections.filter(isListed).map(({ name, type, flags, alignBytes, sizeBytes, bytes, relocations, linkedTo }) => [
-    name,
-    `${type} ${flags} ${alignBytes} ${sizeBytes} ${linkedTo?.name}`,
-    Buffer.from(bytes).toString("hex"),
-    relocations.map(({ offsetBytes, type: kind, symbol }) => `${offsetBytes} ${kind} ${symbol && placeOf(symbol)}`).sort(),
-  ]);
-  const named = symbols.filter(({ name, type }) => /^[^$.]/.test(name) && type !== "file");
+  const isListed = ({ type, sizeBytes, name }) =>
+    sizeBytes > 0 && type !== SectionType.armAttributes && name !== ".llvm_addrsig";
+  const described = sections
+    .filter(isListed)
+    .map(({ name, type, flags, alignBytes, sizeBytes, bytes, relocations, linkedTo }) => [
+      name,
+      `${type} ${flags} ${alignBytes} ${sizeBytes} ${linkedTo?.name}`,
+      Buffer.from(bytes).toString("hex"),
+      relocations
+        .map(({ offsetBytes, type: kind, symbol }) => `${offsetBytes} ${kind} ${symbol && placeOf(symbol)}`)
+        .sort(),
+    ]);
+  // A symbol that only names a group has no place of its own.
+  const isOnlySignature = (symbol) =>
+    symbol.binding === "local" && groups.some(({ signature }) => signature === symbol);
+  const named = symbols.filter(
+    (symbol) => /^[^$.]/.test(symbol.name) && symbol.type !== "file" && !isOnlySignature(symbol),
+  );
   return {
     sections: described.sort(),
     symbols: named.map((each) => `${each.name} ${each.binding} ${each.type} ${each.sizeBytes} ${placeOf(each)}`).sort(),
-    groups: groups.map(({ signature, sections: members }) => `${signature.name} ${members.map(({ name }) => name).sort()}`).sort(),
+    groups: groups
+      .map(({ signature, sections: members }) => `${signature.name} ${members.map(({ name }) => name).sort()}`)
+      .sort(),
   };
 }
 
@@ -77,7 +94,8 @@ function roundTrips(t, bytes, what) {
 }
 
 test("the exact listing of every row of the table assembles to the same object", (t) => {
-  for (const name of ["gnu-as", "llvm-mc"]) roundTrips(t, readFileSync(packagePath(`golden/encodings/${name}.o`)), name);
+  for (const name of ["gnu-as", "llvm-mc"])
+    roundTrips(t, readFileSync(packagePath(`golden/encodings/${name}.o`)), name);
 });
 
 for (const machine of [m0, m4, m33]) {
@@ -97,5 +115,8 @@ test("the exact listing of any image assembles to the same bytes", (t) => {
     const { sections } = reassembled({ name: "x.bin", bytes }, { cpu });
     t.deepEqual([...sections.find(({ name }) => name === ".text").bytes], [...bytes]);
   };
-  fc.assert(fc.property(images, fc.constantFrom("cortex-m0", "cortex-m7", "cortex-m33"), sameBytes), { seed: 1, numRuns: 300 });
+  fc.assert(fc.property(images, fc.constantFrom("cortex-m0", "cortex-m7", "cortex-m33"), sameBytes), {
+    seed: 1,
+    numRuns: 300,
+  });
 });

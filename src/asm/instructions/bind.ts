@@ -1,7 +1,6 @@
 /** Matches written operands to an operation's patterns in the encoding table. Only their shapes count, not their values. */
 import { floatImmediate } from "../../isa/immediates.js";
 import { ShiftKind, shiftOperand } from "../../isa/instruction.js";
-import { barrierOptions } from "../../isa/names.js";
 import type { Operation } from "../../isa/operations.js";
 import type { Operand, Pattern } from "../../isa/syntax.js";
 import type { Expression, SymbolicOperand } from "../../layout/program.js";
@@ -140,7 +139,7 @@ export class Binding {
       case "name": {
         const value = written.kind === "word" ? names?.get(written.name.toLowerCase()) : undefined;
         if (value !== undefined) return this.set(position, value);
-        const mayBeNumber = written.kind === "value" && (names === barrierOptions || names?.has("p0") === true);
+        const mayBeNumber = written.kind === "value" && names !== null && (names.has("sy") || names.has("p0"));
         return mayBeNumber && this.immediate(position, written);
       }
     }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { InspectFlags } from "../inspect-files.js";
 import { addCompileOptions, splitOperands } from "../compile-options.js";
+import type { InspectFlags } from "../inspect-files.js";
 
 function parseAddress(text: string): number {
   if (!/^(0x[\da-f]+|\d+)$/i.test(text) || Number(text) >= 2 ** 32 || Number(text) % 2 !== 0) {

@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../elf/object.js";
 import { isWide, readInstruction } from "../../isa/decode.js";
-import { itConditions } from "../../isa/effects.js";
+import { itConditions, writesPc } from "../../isa/effects.js";
 import { PC } from "../../target/registers.js";
 import type { LineKind } from "./inspection.js";
 import type { SectionMap } from "./object-map.js";
@@ -86,7 +86,8 @@ class Sweep implements Cuts {
       return;
     }
     const reading = this.reader.read(bits, this.conditions.length > 0 ? (this.conditions.shift() ?? -1) : -1);
-    if (!reading) {
+    // A branch is unpredictable unless it ends its IT block.
+    if (!reading || (this.conditions.length > 0 && writesPc(reading.decoded.instruction))) {
       this.add("unknown", sizeBytes);
       return;
     }
