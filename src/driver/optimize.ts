@@ -1,5 +1,5 @@
 /** From IR text to one verified module, and the passes on ordinary IR. */
-import { internalize } from "../ir/internalize.js";
+import { dissolveLocalComdats, internalize } from "../ir/internalize.js";
 import { linkModules } from "../ir/link.js";
 import type { Module } from "../ir/module.js";
 import { parseModule } from "../ir/parse/parse.js";
@@ -75,7 +75,7 @@ export function optimizeModule(
   context.runPass(
     "link",
     null,
-    () => exports && internalize(module, exports),
+    () => (exports ? internalize(module, exports) : dissolveLocalComdats(module)),
     () => printModule(module),
   );
   const distinct = irPasses.filter((pass, at) => irPasses.findIndex(({ run }) => run === pass.run) === at);

@@ -39,3 +39,15 @@ export function internalize(module: Module, exports: Iterable<string>): void {
     global.visibility = "default";
   }
 }
+
+/**
+ * Takes apart each comdat that has only local members, as link-time optimisation leaves them. No other object can stand
+ * in for such a group, and its members could share no code or pool with the rest.
+ */
+export function dissolveLocalComdats(module: Module): void {
+  const globals = [...module.globals.values()];
+  const visible = new Set(globals.filter((global) => !global.isLocal).map((global) => global.comdat?.name));
+  for (const global of globals) {
+    if (global.comdat && !visible.has(global.comdat.name) && !isInNamedSection(global)) global.comdat = null;
+  }
+}

@@ -3,6 +3,7 @@ import test from "ava";
 import fc from "fast-check";
 import { SectionFlag } from "../../src/elf/constants.js";
 import { writeElf } from "../../src/elf/write.js";
+import { dissolveLocalComdats } from "../../src/ir/internalize.js";
 import { parseModule } from "../../src/ir/parse/parse.js";
 import { alignUp } from "../../src/ir/types.js";
 import { orderData } from "../../src/layout/data-order.js";
@@ -175,4 +176,17 @@ test("a small object fills the hole after one that ends off its alignment", (t) 
     [1, 3],
   ].map(([alignBytes, sizeBytes]) => ({ alignBytes, sizeBytes }));
   t.deepEqual(orderData([filling, odd, word]), [odd, filling, word]);
+});
+
+test("a comdat with no visible member is dissolved, and any other is kept", (t) => {
+  const sketch = sketchOf(`
+    $ours = comdat any
+    $theirs = comdat any
+    @ours = internal global i32 1, comdat
+    @theirs = linkonce_odr global ptr @ours, comdat
+    @guard = internal global i32 1, comdat($theirs)`);
+  dissolveLocalComdats(sketch.module);
+  const object = sketch.object();
+  const sections = ["ours", "theirs", "guard"].map((name) => symbolOf(object, name).section.name);
+  t.deepEqual(sections, [".data", ".data.theirs", ".data.guard"]);
 });
