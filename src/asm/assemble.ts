@@ -23,11 +23,7 @@ function defineSectionNames({ program, symbols, output }: Assembler): void {
 function padCodeSections({ program, output }: Assembler): void {
   for (const section of program.sections) {
     if (!(section.flags & SectionFlag.execute) || section.items.length === 0) continue;
-    const hasInstructions = section.items.some(
-      (item) => item.kind === "statement" || (item.kind === "bytes" && item.isCode),
-    );
-    const alignBytes = Math.max(Math.min(4, section.alignBytes), hasInstructions ? 2 : 1);
-    output.within(output.partOf(section, 0), () => output.align(alignBytes, null));
+    output.within(output.partOf(section, 0), () => output.align(Math.min(4, section.alignBytes), null));
   }
 }
 
@@ -54,7 +50,7 @@ export function assemble(text: string, file: string, target: Target | null, opti
   const dialect = isFromLlvm(text) ? "llvm" : "gnu";
   // The linker keeps sections in the order of the object, so they are made in the order that the text counts on.
   const [code] = (dialect === "gnu" ? [".text", ".data", ".bss"] : [".text"]).map((name) => program.section(name));
-  if (dialect === "llvm") code.alignBytes = 4;
+  code.alignBytes = dialect === "llvm" ? 4 : 2;
   const assembler = new Assembler(program, code, target, dialect, options);
   for (const [name, value] of options.definitions ?? []) assembler.symbols.assign(name, value);
   if (assembler.assembleText(text, file)) finish(assembler);

@@ -183,7 +183,7 @@ export class Assembler {
     const start = source.offset;
     const lineEnd = source.lineEnd();
     const isShort = lineEnd - start < MAX_CACHED_CHARACTERS;
-    const mayCache = isShort && text.charCodeAt(start) <= 32 && this.instructions.blocks.expected.length === 0;
+    const mayCache = isShort && text.charCodeAt(start) <= 32 && this.instructions.isRoutine;
     const line = mayCache ? text.slice(start, lineEnd) : "";
     const cached = mayCache ? this.lineCache.get(line) : undefined;
     source.statementStart = start;

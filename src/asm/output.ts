@@ -15,6 +15,8 @@ export const UNKNOWN_SIZE = -1;
 export class Part {
   offsetBytes = 0;
   hasPoolLoads = false;
+  /** Whether the last instruction or alignment is followed by data that may end at an odd address. */
+  mayBeOdd = false;
 
   constructor(
     readonly section: Section,
@@ -87,7 +89,7 @@ export class Output {
 
   /** In the form that `encode` gives. */
   addInstruction(bits: number): void {
-    if (!this.gathersCode || this.gatheredStart === this.gatheredEnd) this.requireContents();
+    if (!this.gathersCode || this.gatheredStart === this.gatheredEnd) this.startCode();
     const start = this.reserve(bits > 0xffff ? 4 : 2, true);
     writeInstruction(this.chunk, start, bits);
   }
@@ -112,6 +114,7 @@ export class Output {
   add(item: Item, sizeBytes: number): number {
     this.flush();
     const { part } = this;
+    if (item.kind !== "statement" && item.kind !== "pool-load" && sizeBytes & 1) part.mayBeOdd = true;
     if (sizeBytes === UNKNOWN_SIZE) {
       part.run = this.newRun();
       part.offsetBytes = 0;
@@ -136,11 +139,19 @@ export class Output {
     section.alignBytes = Math.max(section.alignBytes, alignBytes);
     if (alignBytes === 1) return;
     this.add({ kind: "align", alignBytes, fillByte, limitBytes, wideNops, provenance: null }, UNKNOWN_SIZE);
+    this.part.mayBeOdd = limitBytes < alignBytes;
   }
 
   addPool(): void {
     this.part.hasPoolLoads = false;
     this.add({ kind: "pool", provenance: null }, UNKNOWN_SIZE);
+  }
+
+  startCode(): void {
+    const { part } = this;
+    this.requireContents();
+    part.section.alignBytes = Math.max(part.section.alignBytes, 2);
+    part.mayBeOdd = false;
   }
 
   requireContents(): void {
@@ -187,6 +198,7 @@ export class Output {
       this.gatheredStart = 0;
       this.gatheredEnd = 0;
     }
+    if (sizeBytes & 1) this.part.mayBeOdd = true;
     this.part.offsetBytes += sizeBytes;
     this.gatheredEnd += sizeBytes;
     return this.gatheredEnd - sizeBytes;

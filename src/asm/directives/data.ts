@@ -103,8 +103,11 @@ function alignWithPattern(
 }
 
 function alignment(isPower: boolean, unitBytes: number): Directive {
-  return taking(3, (assembler, given) => {
-    const alignBytes = isPower ? 2 ** given.integer(0, 0, MAX_ALIGNMENT_POWER, 2) : alignmentIn(given, 0, 1);
+  return taking(3, (assembler, given, name) => {
+    const stated = isPower ? 2 ** given.integer(0, 0, MAX_ALIGNMENT_POWER, 0) : alignmentIn(given, 0, 1);
+    // For Arm, `.align` alone means a word, and to GNU as so does `.align 0`.
+    const meansWord = name === ".align" && stated === 1 && (assembler.dialect === "gnu" || !given.has(0));
+    const alignBytes = meansWord ? 4 : stated;
     const pattern = given.has(1) ? BigInt.asUintN(unitBytes * 8, given.constant(1)) : null;
     const limitBytes = given.integer(2, 0, MAX_WORD, 0) || alignBytes;
     if (pattern && unitBytes > 1) alignWithPattern(assembler, alignBytes, unitBytes, pattern, limitBytes);

@@ -87,7 +87,8 @@ function sectionFor(assembler: Assembler, name: string, described: Description):
   if (described.flags !== 0 && (section.flags & usual) !== (flags & usual)) {
     assembler.warn(`section ${name} keeps the flags that it had before`);
   }
-  section.entryBytes ||= described.entryBytes;
+  const holdsAddresses = section.type >= SectionType.initArray && section.type <= SectionType.preinitArray;
+  section.entryBytes ||= holdsAddresses ? 4 : described.entryBytes;
   section.linkedTo ??= linkedTo;
   return section;
 }

@@ -15,6 +15,11 @@ export interface Spelling {
 const shiftNames = Object.keys(ShiftKind);
 const registerIn = (written: Written | undefined): number => (written?.kind === "word" ? written.register : -1);
 
+const isZeroShift = (written: Written | undefined): boolean =>
+  written?.kind === "shift" && written.amount.kind === "value" && written.amount.value === 0n;
+
+const word = (name: string, register: number): Written => ({ kind: "word", name, register, writeBack: false });
+
 function spelt(stem: string, ...written: Written[]): Spelling {
   return { operations: operationsWithMnemonic(stem), written };
 }
@@ -44,15 +49,17 @@ export function respell({ spelling, stem }: Mnemonic, written: readonly Written[
     case "strd": {
       const register = registerIn(first) + 1;
       if (register === 0 || register > LR || !second || registerIn(second) >= 0) return null;
-      return spelt(
-        stem,
-        first,
-        { kind: "word", name: registerName(register), register, writeBack: false },
-        ...written.slice(1),
-      );
+      return spelt(stem, first, word(registerName(register), register), ...written.slice(1));
     }
     case "pkhtb":
-      return written.length === 3 ? spelt("pkhbt", first, third, second) : null;
+      return written.length === 3 || isZeroShift(written[3]) ? spelt("pkhbt", first, third, second) : null;
+    case "mrc":
+    case "mrc2":
+    case "vmrs": {
+      // In the place of pc, the top bits go to the flags.
+      const position = written.findIndex((operand) => registerIn(operand) === PC);
+      return position < 0 ? null : spelt(stem, ...written.with(position, word("APSR_nzcv", -1)));
+    }
     case "bkpt":
     case "udf":
       return written.length === 0 ? spelt(stem, immediate(0n)) : null;
@@ -69,7 +76,6 @@ export function hasShorthand({ operands, patterns }: Operation): boolean {
     required.length === 3 &&
     patterns.length === operands.length &&
     /^[RSD]d$/.test(destination.name) &&
-    !destination.isRead &&
     source.kind === destination.kind
   );
 }

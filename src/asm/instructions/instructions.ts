@@ -50,6 +50,11 @@ export class Instructions {
     this.selector = new Selector(assembler.symbols, assembler.dialect);
   }
 
+  /** Whether an instruction that is known needs only to have its bits added. */
+  get isRoutine(): boolean {
+    return this.blocks.expected.length === 0 && !this.assembler.output.part.mayBeOdd;
+  }
+
   /** Returns the instruction's bits if the same text would always give them, outside an IT block. */
   read(name: string): number | null {
     const { assembler, blocks } = this;
@@ -108,7 +113,8 @@ export class Instructions {
   private addKnown(selection: Selection, target: Target): number {
     const bits = encodeAs(selection.form, selection.instruction);
     const { assembler } = this;
-    if (assembler.options.keepsProvenance)
+    // Only layout can tell an odd address, and it needs a place to say so.
+    if (assembler.options.keepsProvenance || assembler.output.part.mayBeOdd)
       this.addItem(itemOf(selection, target, assembler.provenance), selection.form.bytes);
     else this.addBits(bits);
     return bits;
@@ -116,7 +122,7 @@ export class Instructions {
 
   private addItem(item: Item, sizeBytes: number): number {
     const { lines, output } = this.assembler;
-    output.requireContents();
+    output.startCode();
     if (lines.isWatching) lines.beforeInstruction();
     return output.add(item, sizeBytes);
   }

@@ -31,7 +31,9 @@ const synonyms = new Map(Object.entries({
 const untypedStems = /^v(mov|ldr|str|ldm|stm|push|pop)/;
 
 function withDataType(stem: string, operations: readonly Operation[], dataType: string): readonly Operation[] {
-  if (!untypedStems.test(stem)) return operations.filter((operation) => operation.dataType === dataType);
+  // An operation with one type may have it written for the source too.
+  const isMeant = (type: string): boolean => type === dataType || type + type === dataType;
+  if (!untypedStems.test(stem)) return operations.filter((operation) => isMeant(operation.dataType));
   const size = /^(?:\.[fsui]?(32|64))?$/.exec(dataType);
   if (!size) return [];
   return operations.filter(

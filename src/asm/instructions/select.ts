@@ -36,12 +36,19 @@ export interface Selection {
 /** Divided syntax has no `s`: on low registers a mnemonic means its 16-bit encoding, which sets the flags. */
 function divided(instruction: Instruction, operation: Operation, { spelling }: Mnemonic): Instruction {
   const { operands } = instruction;
-  if (operation.name === "nop") return changed(instruction, "mov.r", [8, 8]);
   const isLow = operation.operands.every(({ kind }, position) => kind !== "core" || operands[position] < 8);
   if (!isLow || instruction.insideIt || spelling === "cpy" || spelling === "rsb") return instruction;
   const setting: Instruction = { ...instruction, flags: "set", widthBytes: 2 };
   if (operation.name === "mov.r") return changed(setting, "add.i", [...operands, 0]);
   return instruction.flags === "keep" && operation.encodings[0].setsFlags === "outside-it" ? setting : instruction;
+}
+
+/** Whether GNU as takes a wide encoding for these operands even where a narrow one would do. */
+function looksWide({ name, operands }: Operation, { stem }: Mnemonic, written: readonly Written[]): boolean {
+  const last = written.at(-1);
+  if (name === "adr") return stem !== "adr" && stem !== "add";
+  if (last?.kind === "memory") return last.parts.length === 3;
+  return name === "ror.i" || (last?.kind === "shift" && operands.at(-1)?.kind === "shift");
 }
 
 export class Selector {
@@ -55,55 +62,57 @@ export class Selector {
   }
 
   select(request: Request): Selection {
-    const { mnemonic, target } = request;
+    const { mnemonic } = request;
     const spelling = respell(mnemonic, request.written, this.symbols);
     const operations = spelling?.operations ?? mnemonic.operations;
     const written = spelling?.written ?? request.written;
     let misfit: Instruction | null = null;
-    for (let isShort = false, index = 0; index < operations.length * 2; isShort = ++index >= operations.length) {
+    // First as written, and if no shape matches, as shorthand.
+    for (let index = 0; index < operations.length * 2; index++) {
       const operation = operations[index % operations.length];
+      const isShort = index >= operations.length;
       if (isShort && (misfit || written.length < 2 || !hasShorthand(operation))) continue;
       if (!this.binding.bind(operation, isShort ? lengthened(operation, written) : written)) continue;
-      const instruction = this.instructionFor(operation, request);
+      const instruction = this.instructionFor(operation, request, written);
       const selection = this.encodingFor(instruction, request, isShort);
       if (selection) return selection;
       misfit = instruction;
     }
-    if (!misfit) throw new InputError(whyNoShape(mnemonic, operations, written));
-    const isNarrowed = !request.isUnified && misfit.widthBytes !== request.widthBytes && has(target, Feature.thumb2);
-    const reason = whyNoForm(misfit, target);
-    throw new InputError(
-      isNarrowed ? `${reason.replace(/; leave out.*/, "")}; for Thumb-2, write \`.syntax unified\` first` : reason,
-    );
+    throw new InputError(misfit ? whyNoEncoding(misfit, request) : whyNoShape(mnemonic, operations, written));
   }
 
-  private instructionFor(
-    operation: Operation,
-    { mnemonic, insideIt, isUnified, widthBytes, target }: Request,
-  ): Instruction {
+  /** Whether to follow GNU as where it passes over a narrow encoding. */
+  private staysWide({ isUnified, widthBytes, target }: Request): boolean {
+    return this.dialect === "gnu" && isUnified && widthBytes === 0 && has(target, Feature.thumb2);
+  }
+
+  private instructionFor(operation: Operation, request: Request, written: readonly Written[]): Instruction {
+    const { mnemonic, insideIt, target } = request;
     const { operands, symbolic } = this.binding;
     const { condition, setsFlags, stem } = mnemonic;
-    const isWide = operation.name === "adr" && stem.endsWith("w");
-    const flags = setsFlags ? "set" : "keep";
-    const instruction: Instruction = {
+    const isWide =
+      stem === "addw" || stem === "subw" || (looksWide(operation, mnemonic, written) && this.staysWide(request));
+    const widthBytes = request.widthBytes || (isWide ? 4 : 0);
+    const unified: Instruction = {
       operation: operation.name,
       operands,
       condition,
       insideIt,
-      flags,
-      widthBytes: isWide ? 4 : widthBytes,
+      flags: setsFlags ? "set" : "keep",
+      widthBytes,
     };
-    const plain = isUnified ? instruction : divided(instruction, operation, mnemonic);
+    const instruction = request.isUnified ? unified : divided(unified, operation, mnemonic);
     // Before Thumb-2 there was no hint to do nothing.
-    if (stem === "nop" && this.dialect === "gnu" && !has(target, Feature.thumb2))
-      return changed(plain, "mov.r", [8, 8]);
+    if (stem === "nop" && this.dialect === "gnu" && !(request.isUnified && has(target, Feature.thumb2))) {
+      return changed(instruction, "mov.r", [8, 8]);
+    }
     return symbolic.length === 0 || symbolic[0].use === "label"
-      ? plain
-      : this.withPlaceholders(plain, operation, target);
+      ? instruction
+      : this.withPlaceholders(instruction, operation, request);
   }
 
   /** For immediates that are not known yet. */
-  private withPlaceholders(instruction: Instruction, operation: Operation, target: Target): Instruction {
+  private withPlaceholders(instruction: Instruction, operation: Operation, request: Request): Instruction {
     const operands = [...instruction.operands];
     let { widthBytes } = instruction;
     for (const { position, use } of this.binding.symbolic) {
@@ -119,26 +128,35 @@ export class Selector {
     }
     const wide = changed(instruction, operation.name, operands, 4);
     const isShiftOrTrap = /^(lsl|lsr|asr|udf)/.test(operation.name);
-    const staysWide = this.dialect === "gnu" && widthBytes === 0 && !isShiftOrTrap && chooseEncoding(wide, target);
-    return staysWide ? wide : changed(instruction, operation.name, operands, widthBytes);
+    const isWide =
+      widthBytes === 0 && this.staysWide(request) && !isShiftOrTrap && chooseEncoding(wide, request.target);
+    return isWide ? wide : changed(instruction, operation.name, operands, widthBytes);
   }
 
-  private encodingFor(written: Instruction, { target }: Request, isShort: boolean): Selection | null {
+  private encodingFor(written: Instruction, request: Request, isShort: boolean): Selection | null {
+    const { target } = request;
     const { symbolic, pooled } = this.binding;
     let instruction = written;
     let form = chooseEncoding(instruction, target);
     const equivalent = form?.bytes === 2 || symbolic.length > 0 ? null : equivalentOf(instruction);
     if (equivalent) {
-      const isWidened =
-        equivalent.staysWideInGnu && this.dialect === "gnu" && written.widthBytes === 0 && has(target, Feature.thumb2);
+      const isWidened = equivalent.staysWideInGnu && this.staysWide(request);
       const other = isWidened ? { ...equivalent.instruction, widthBytes: 4 } : equivalent.instruction;
       const otherForm = chooseEncoding(other, target);
       if (otherForm && (!form || otherForm.bytes < form.bytes)) [instruction, form] = [other, otherForm];
     }
     if (!form) return null;
-    if (this.dialect === "llvm" && form.bytes === 2) form = formLikeText(form, instruction, isShort);
+    if (this.dialect === "llvm" && form.bytes === 2) form = narrowForm(form, instruction, isShort);
+    if (request.mnemonic.stem === "mov" && instruction.operation === "add.i")
+      form = narrowForm(form, instruction, false);
     return { instruction, form, symbolic, pooled };
   }
+}
+
+function whyNoEncoding(instruction: Instruction, { isUnified, widthBytes, target }: Request): string {
+  if (isUnified || instruction.widthBytes === widthBytes) return whyNoForm(instruction, target);
+  if (!has(target, Feature.thumb2)) return whyNoForm({ ...instruction, widthBytes }, target);
+  return `${whyNoForm(instruction, target).replace(/; leave out.*/, "")}; for Thumb-2, write \`.syntax unified\` first`;
 }
 
 /** Puts in the operand that the shorthand leaves out. In `mul` that is the last. */
@@ -146,12 +164,15 @@ function lengthened(operation: Operation, written: readonly Written[]): Written[
   return operation.name === "mul" ? [...written, written[0]] : [written[0], ...written];
 }
 
-/** Of two narrow encodings, LLVM takes the one with as many register fields as the text has registers. */
-function formLikeText(chosen: Encoding, instruction: Instruction, isShort: boolean): Encoding {
-  if (chosen.tiedOperand >= 0 === isShort) return chosen;
+/**
+ * Of two narrow encodings, the one that has one field for the destination and the first source, or the other. LLVM goes
+ * by the number of registers in the text.
+ */
+function narrowForm(chosen: Encoding, instruction: Instruction, isTied: boolean): Encoding {
+  if (chosen.tiedOperand >= 0 === isTied) return chosen;
   const isLike = (form: Encoding): boolean =>
     form.bytes === 2 &&
-    form.tiedOperand >= 0 === isShort &&
+    form.tiedOperand >= 0 === isTied &&
     form.fitsOperands(instruction.operands) &&
     fitsFlags(form, instruction) &&
     fitsCondition(form, instruction);
