@@ -1,7 +1,11 @@
 /** The passes on ordinary IR, in the order that they run. */
 import { combineBytes } from "../opt/combine-bytes.js";
+import { narrowTables } from "../opt/narrow-tables.js";
 import type { FunctionPass, ModulePass } from "../opt/pass.js";
+import { predicate } from "../opt/predicate.js";
+import { reroll } from "../opt/reroll/reroll.js";
 import { shareCostlyOperations } from "../opt/share-costly-operations.js";
+import { valueTables } from "../opt/value-tables.js";
 
 export type IrPass = (ModulePass & { readonly scope: "module" }) | (FunctionPass & { readonly scope: "function" });
 
@@ -13,6 +17,10 @@ export const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "f
 export const irPasses: readonly IrPass[] = [
   // One row for each pass.
   onFunctions(combineBytes),
+  onModule(narrowTables),
+  onFunctions(valueTables),
+  onFunctions(reroll),
+  onFunctions(predicate),
   // Last: it counts uses, which every other pass may change.
   onModule(shareCostlyOperations),
 ];

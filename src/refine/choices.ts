@@ -11,6 +11,10 @@ export const choices = [
   "keep-selects",
   /** Turn even a plain select into a branch. */
   "expand-selects",
+  /** Leave a loop's counter where others look a little cheaper. */
+  "keep-counters",
+  /** Replace a loop's counter even where others look a little dearer. */
+  "new-counters",
   /** Leave common instructions in the predecessors of a join. */
   "keep-tails",
   /** Let each edge load the constants of phis for itself. */

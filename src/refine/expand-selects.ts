@@ -11,10 +11,10 @@ import { wordConstant } from "../ir/constants.js";
 import { insertPhi, moveTail } from "../ir/edit.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { deferInto, isDeferrable, SCAN_LIMIT } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
 import { present } from "../support/errors.js";
 import type { RefineContext, RefinePass } from "./choices.js";
-import { deferInto, isDeferrable, SCAN_LIMIT } from "./motion.js";
 import { isSplittable } from "./split-conditions.js";
 
 /** The values for a true and a false condition, if the instruction chooses between two. */
@@ -88,6 +88,7 @@ function expand(group: readonly Instruction[]): Block[] {
 }
 
 function run(subject: IrFunction, context: RefineContext): boolean {
+  if (context.isForced("predicate")) return false;
   const pending = subject.blocks.slice();
   let changed = false;
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {

@@ -8,9 +8,9 @@ import { canRetarget, distinctSuccessors } from "../ir/edit.js";
 import { isPure, isSameOperation, mergeProperties } from "../ir/effects.js";
 import type { Instruction } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { conflicts, isInBundle, isShareable } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
 import type { RefineContext, RefinePass } from "./choices.js";
-import { conflicts, isInBundle, isShareable } from "./motion.js";
 
 /** How far into each successor it looks. Further down, the longer live range tends to cost more than the copy. */
 const WINDOW = 6;

@@ -9,9 +9,9 @@ import { canRetarget, clearBlock, removeUnreachableBlocks, splitPredecessors } f
 import { isSameOperation, mergeProperties } from "../ir/effects.js";
 import { type Instruction, isLocal, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { isShareable } from "../ir/motion.js";
 import { reversePostorder } from "../support/graph.js";
 import type { RefineContext, RefinePass } from "./choices.js";
-import { isShareable } from "./motion.js";
 
 /** Merging two blocks can make their predecessors equivalent; this many of them are looked at again. */
 const MAX_REVISITS = 8;

@@ -13,6 +13,7 @@ import { expandSelects } from "./expand-selects.js";
 import { moveFloatsAsWords } from "./float-moves.js";
 import { forwardMemory } from "./forward-memory.js";
 import { hoistCommon } from "./hoist-common.js";
+import { chooseCounters } from "./loops/choose-counters.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
 import { mergeBlocks, shareEdges } from "./merge-blocks.js";
 import { mergeStores } from "./merge-stores.js";
@@ -43,6 +44,7 @@ export const refinePasses: readonly RefinePass[] = [
   deadCode,
   hoistCommon,
   sinkCommon,
+  chooseCounters,
   expandSelects,
   splitConditions,
   threadJumps,

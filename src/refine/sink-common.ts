@@ -11,11 +11,11 @@ import { hasSideEffects, isSameOperation, mergeProperties } from "../ir/effects.
 import { type Instruction, isLocal, type Value } from "../ir/instruction.js";
 import { addressOperand, splitAddress } from "../ir/memory.js";
 import type { IrFunction } from "../ir/module.js";
+import { canDelay, isDeferrable, SCAN_LIMIT } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
 import type { Target } from "../target/target.js";
 import type { RefineContext, RefinePass } from "./choices.js";
 import { instructionBytes, moveBytes } from "./costs.js";
-import { canDelay, isDeferrable, SCAN_LIMIT } from "./motion.js";
 
 /** One instruction from each of some predecessors. */
 type Row = readonly Instruction[];

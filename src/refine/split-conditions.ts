@@ -10,9 +10,9 @@ import { falseConstant, trueConstant } from "../ir/constants.js";
 import { copyIncoming, dropIncoming } from "../ir/edit.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { deferInto } from "../ir/motion.js";
 import { eraseIfDead } from "../opt/dead-code.js";
 import type { FunctionPass, PassContext } from "../opt/pass.js";
-import { deferInto } from "./motion.js";
 
 /** A condition as the operands of a select. */
 function asSelect(condition: Value): readonly Value[] | null {

@@ -10,13 +10,13 @@ import { duplicateBlock } from "../ir/duplicate.js";
 import { canRetarget, jumpTarget, keepOnlyEdge } from "../ir/edit.js";
 import type { Instruction } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { isShareable } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
 import { eraseIfDead } from "../opt/dead-code.js";
 import { reversePostorder } from "../support/graph.js";
 import type { RefineContext, RefinePass } from "./choices.js";
 import { instructionBytes } from "./costs.js";
 import { destinationFrom } from "./edge-facts.js";
-import { isShareable } from "./motion.js";
 
 const MAX_COPIED_INSTRUCTIONS = 8;
 const TEST_BYTES = 4;

@@ -1,14 +1,7 @@
-/** Which instructions of legal IR may be moved, copied or merged, and the moves that several passes make. */
-import type { Block } from "../ir/block.js";
-import {
-  callAttribute,
-  hasSideEffects,
-  isInlineAssembly,
-  isPure,
-  mayReadMemory,
-  mayWriteMemory,
-} from "../ir/effects.js";
-import { Flag, type Instruction, type Value } from "../ir/instruction.js";
+/** Which instructions may be moved, copied or merged, and the moves that several passes make. */
+import type { Block } from "./block.js";
+import { callAttribute, hasSideEffects, isInlineAssembly, isPure, mayReadMemory, mayWriteMemory } from "./effects.js";
+import { Flag, type Instruction, type Value } from "./instruction.js";
 
 /** How far any search along a block goes, which keeps the passes linear. */
 export const SCAN_LIMIT = 32;
@@ -20,7 +13,7 @@ export function isShareable(instruction: Instruction): boolean {
   const { op, detail } = instruction;
   if (op === "call") {
     if (isInlineAssembly(instruction) || instruction.flags & Flag.musttail) return false;
-    if (detail?.kind !== "call" || detail.signature?.stackBytes !== 0) return false;
+    if (detail?.kind !== "call" || (detail.signature?.stackBytes ?? 0) > 0) return false;
     return PINNING_ATTRIBUTES.every((name) => callAttribute(instruction, name) === undefined);
   }
   return op === "load" || op === "store" || op === "phi" || isPure(instruction);
