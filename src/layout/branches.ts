@@ -21,7 +21,7 @@ const ZERO_TEST_REACH_BYTES = 128;
 const WIDE_CONDITIONAL_REACH_BYTES = 1 << 20;
 const WIDE_REACH_BYTES = 1 << 24;
 /** Each hop is one more instruction executed. */
-const MAX_HOPS = 3;
+const MAX_HOPS = 4;
 const LINK_KEEPING_BYTES = 16;
 
 /** How much farther `toBytes` could be for the branch's leap; negative if it is out of reach. */

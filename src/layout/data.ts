@@ -16,7 +16,7 @@ import type { References } from "./references.js";
 import { type DataKind, dataKind, type SectionChooser } from "./sections.js";
 
 /** A larger object pushes apart more loads that could have shared entries than its own word is worth. */
-const MAX_POOLED_BYTES = 96;
+const MAX_POOLED_BYTES = 256;
 
 interface Datum {
   readonly variable: GlobalVariable;
@@ -52,10 +52,14 @@ function isOurs({ variable, kind, label }: Datum, references: References): boole
   return variable.isLocal && kind.namedSection === null && !variable.comdat && !references.isPinned(label);
 }
 
-function isPlainConstant(datum: Datum, references: References): boolean {
-  const { variable, contents, sizeBytes } = datum;
+function isOurConstant(datum: Datum, references: References): boolean {
+  const { variable, sizeBytes } = datum;
   const isFixed = variable.isConstant && !variable.threadLocal && !variable.externallyInitialized;
-  return isFixed && isOurs(datum, references) && contents.fixups.length === 0 && sizeBytes > 0;
+  return isFixed && isOurs(datum, references) && sizeBytes > 0;
+}
+
+function isPlainConstant(datum: Datum, references: References): boolean {
+  return isOurConstant(datum, references) && datum.contents.fixups.length === 0;
 }
 
 function bytesOf({ contents }: Datum): Uint8Array {
@@ -112,7 +116,7 @@ function isMergeableString(datum: Datum, references: References): boolean {
 
 function poolingSection(datum: Datum, { references, isEnabled }: DataContext): Section | null {
   const isSmall = datum.sizeBytes <= MAX_POOLED_BYTES && datum.alignBytes <= 4;
-  return isSmall && isEnabled("pool-objects") && isPlainConstant(datum, references)
+  return isSmall && isEnabled("pool-objects") && isOurConstant(datum, references)
     ? references.homeOf(datum.label)
     : null;
 }
@@ -139,7 +143,7 @@ export function placeData(variables: readonly GlobalVariable[], context: DataCon
     program.sizes.set(label, BigInt(sizeBytes));
     const home = poolingSection(datum, context);
     if (home) {
-      addTo(pooled, home, { label, bytes: bytesOf(datum) });
+      addTo(pooled, home, { label, bytes: bytesOf(datum), fixups: datum.contents.fixups });
     } else if (variable.linkage === "common" && !variable.threadLocal) {
       program.commons.set(label, { sizeBytes: Math.max(1, sizeBytes), alignBytes });
     } else {

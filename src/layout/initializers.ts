@@ -5,7 +5,7 @@ import { type SequenceType, storeBytes } from "../ir/types.js";
 import { InputError } from "../support/errors.js";
 import { offsetFrom } from "./addresses.js";
 import type { ModuleLabels } from "./labels.js";
-import type { Expression, Label, Operator, Provenance, SourceItem } from "./program.js";
+import type { Expression, Fixup, Label, Operator, Provenance, SourceItem } from "./program.js";
 
 const MAX_INITIALIZED_BYTES = 1 << 30;
 
@@ -13,12 +13,6 @@ const MAX_INITIALIZED_BYTES = 1 << 30;
 const operators: Readonly<Record<string, Operator>> = {
   add: "+", getelementptr: "+", sub: "-", mul: "*", shl: "<<", and: "&", or: "|", xor: "^",
 };
-
-interface Fixup {
-  readonly offsetBytes: number;
-  readonly sizeBytes: number;
-  readonly value: Expression;
-}
 
 export interface Contents {
   readonly sizeBytes: number;

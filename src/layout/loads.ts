@@ -9,6 +9,7 @@ import { present } from "../support/errors.js";
 import type { Addresses } from "./addresses.js";
 import { type Constant, type Entry, type Load, literalBase, type Pool, type Row, withOperand } from "./pieces.js";
 import { LOAD_REACH_BYTES } from "./pool-sites.js";
+import type { PooledObject, Provenance } from "./program.js";
 import type { Writer } from "./writer.js";
 
 export const WIDE_LOAD_REACH_BYTES = 4095;
@@ -112,16 +113,25 @@ export function writeLoad(load: Load, writer: Writer): void {
   writer.instruction(withOperand(instruction, 1, distanceBytes, piece.sizeBytes), piece.provenance);
 }
 
+function writeObject({ bytes, fixups }: PooledObject, provenance: Provenance | null, writer: Writer): void {
+  const startBytes = writer.offsetBytes;
+  writer.begin("data", bytes.length, provenance);
+  writer.raw(bytes);
+  for (const { offsetBytes, value, sizeBytes } of fixups) {
+    writer.offsetBytes = startBytes + offsetBytes;
+    writer.value(value, sizeBytes, 0);
+  }
+  writer.offsetBytes = startBytes + bytes.length;
+  writer.padTo(alignUp(writer.offsetBytes, 4));
+}
+
 export function writePool(pool: Pool, writer: Writer): void {
   if (!pool.piece.isBarrier) writer.branch("b", pool.endBytes, 2, null);
   writer.padTo(pool.offsetBytes);
   for (const { constant, holdsObject } of pool.entries) {
     const { provenance } = constant.loads[0].piece;
     if (holdsObject) {
-      const { bytes } = present(constant.object).contents;
-      writer.begin("data", bytes.length, provenance);
-      writer.raw(bytes);
-      writer.padTo(alignUp(writer.offsetBytes, 4));
+      writer.addresses.attempt(provenance, () => writeObject(present(constant.object).contents, provenance, writer));
       continue;
     }
     writer.begin("literal", constant.sizeBytes, provenance);

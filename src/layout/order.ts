@@ -137,7 +137,7 @@ class Survey {
         else if (item.kind === "literal") use(this.literal(item));
         else if (item.kind === "assembly")
           for (const label of this.writtenBranches(item)) use(this.branches.get(label));
-        else if (item.kind !== "table-jump") use(this.branches.get(item.target));
+        else if ("target" in item) use(this.branches.get(item.target));
         chain.sizeBytes += this.roughBytes(item);
       }
     }
@@ -147,7 +147,7 @@ class Survey {
   private roughBytes(item: CodeItem): number {
     if (item.kind === "table-jump") return 6 + item.targets.length;
     if (item.kind === "assembly") return 3 * (this.expansions.get(item)?.length ?? 0);
-    return item.kind === "label" ? 0 : item.kind === "literal" ? 4 : 2.4;
+    return item.kind === "label" || item.kind === "barrier" ? 0 : item.kind === "literal" ? 4 : 2.4;
   }
 
   private writtenBranches(item: CodeItem): Label[] {

@@ -31,6 +31,8 @@ export class Piece implements Position {
   /** Control never runs off its end, so a pool after it needs no jump round it. */
   isBarrier = false;
   allowsPool = false;
+  /** Gets nothing that trades time for bytes. */
+  isHot = false;
   pool: Pool | null = null;
   branch: Branch | null = null;
   table: Table | null = null;
@@ -124,7 +126,6 @@ export class Table {
     readonly piece: Piece,
     readonly register: number,
     readonly targets: readonly Label[],
-    readonly isHot: boolean,
   ) {}
 }
 

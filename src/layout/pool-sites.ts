@@ -14,6 +14,7 @@ const USUAL_REACH_BYTES = 900;
 const LATENESS_WORTH = 2;
 /** In bytes: the time that a jump over an island takes. */
 const ISLAND_PENALTY = 1;
+const HOT_ISLAND_PENALTY = 1000;
 const CROWDING_LEVELS = 6;
 
 /** Level N is for pools of up to 8 << N bytes. */
@@ -139,7 +140,7 @@ class Sweep {
     const crowdedCount = this.crowding[piece.index * CROWDING_LEVELS + level];
     // Keeping to the former sites, even at the price of padding, confines the effect of a small change.
     const paddingBytes = this.formerSites.size > 0 && this.formerSites.has(piece) ? 0 : overheadBytes;
-    return paddingBytes + 2 * crowdedCount + (piece.isBarrier ? 0 : ISLAND_PENALTY);
+    return paddingBytes + 2 * crowdedCount + (piece.isBarrier ? 0 : piece.isHot ? HOT_ISLAND_PENALTY : ISLAND_PENALTY);
   }
 
   /** Out of reach, which the check after relaxation will find. */

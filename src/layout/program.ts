@@ -56,6 +56,8 @@ export type CodeItem = { readonly provenance: Provenance | null } & (
   | { readonly kind: "tail-call"; readonly target: Label; readonly spareRegister: number }
   /** Loads a core or float register from a pool, or by adr if that is smaller. A double takes two words. Keeps the flags. */
   | { readonly kind: "literal"; readonly register: number; readonly words: readonly Literal[] }
+  /** Control never gets here, as after a call that does not return, so a pool can follow for nothing. */
+  | { readonly kind: "barrier" }
   /** Inline assembly with its operands filled in. Nothing may be put inside it. */
   | { readonly kind: "assembly"; readonly text: string }
 );
@@ -142,10 +144,19 @@ export interface PlacedUnit {
   readonly isHot: boolean;
 }
 
+/** A part of an object that depends on addresses. */
+export interface Fixup {
+  readonly offsetBytes: number;
+  readonly sizeBytes: number;
+  readonly value: Expression;
+}
+
 /** A small constant that goes into a literal pool itself, so that `adr` replaces the load of its address. */
 export interface PooledObject {
   readonly label: Label;
   readonly bytes: Uint8Array;
+  /** In order of offset. */
+  readonly fixups: readonly Fixup[];
 }
 
 /** All the compiled code of a section, whose last item it is. */

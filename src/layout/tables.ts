@@ -102,7 +102,7 @@ function isNear(fromBytes: number, toBytes: number): boolean {
 function jumpsNear(table: Table, destination: Piece): number[] {
   const { row, index, offsetBytes } = table.piece;
   const offsets: number[] = [];
-  for (let next = index + 1; next < row.pieces.length && !table.isHot; next++) {
+  for (let next = index + 1; next < row.pieces.length && !table.piece.isHot; next++) {
     const piece = row.pieces[next];
     if (piece.offsetBytes > offsetBytes + sharedDispatch.mostBytes) break;
     const { branch } = piece;
@@ -186,7 +186,7 @@ export function tablesWorthADispatcher(row: Row): Table[][] {
   if (has(row.target, Feature.thumb2) || row.tables.length < 2) return [];
   const saving = (table: Table): number => bestPlan(table).sizeBytes - bestPlan(table, true).sizeBytes;
   return Array.from({ length: 8 }, (_, register) =>
-    row.tables.filter((table) => table.register === register && !table.isHot),
+    row.tables.filter((table) => table.register === register && !table.piece.isHot),
   ).filter((tables) => tables.reduce((sum, table) => sum + saving(table), 0) > dispatcherBody(0).length * 2);
 }
 

@@ -147,13 +147,16 @@ export class UnitBuilder {
         break;
       case "table-jump": {
         const piece = this.addPiece(provenance, true);
-        piece.table = new Table(piece, item.register, item.targets, this.isHot);
+        piece.table = new Table(piece, item.register, item.targets);
         piece.sizeBytes = 4 + item.targets.length;
         this.row.tables.push(piece.table);
         break;
       }
       case "literal":
         this.constants.addLiteral(this.addPiece(provenance, false), item.register, item.words);
+        break;
+      case "barrier":
+        this.addPiece(provenance, true);
         break;
       case "assembly":
         this.addAssembly(present(this.code.expansions.get(item), "the expansion of inline assembly"));
@@ -165,6 +168,7 @@ export class UnitBuilder {
     const piece = this.builder.addPiece(provenance);
     piece.isBarrier = isBarrier;
     piece.allowsPool = true;
+    piece.isHot = this.isHot;
     return piece;
   }
 
