@@ -54,6 +54,32 @@ test("one instruction as text", (t) => {
   t.regex(stderr, /`sdiv` needs Armv7-M.*\nsdiv r0, r1, r2\n/);
 });
 
+test("thimble's own jump tables are recognised in its objects", (t) => {
+  const cases = Array.from(
+    { length: 12 },
+    (_, index) => `case ${index}: y = outside(y * ${index + 3}) ^ ${index}; break;`,
+  );
+  const functions = Array.from(
+    { length: 6 },
+    (_, index) => `int f${index}(int x, int y) { switch (x) { ${cases.slice(index).join(" ")} } return y; }`,
+  );
+  for (const machine of [m0, m4]) {
+    for (const count of [1, 6]) {
+      const { output } = compile(clangIr(`int outside(int); ${functions.slice(0, count).join("\n")}`, machine), {
+        effort: "quick",
+      });
+      const lines = linesOf(inspect({ name: "x.o", bytes: output }));
+      const code = new Set(lines.filter(({ kind }) => kind === "instruction").flatMap(({ labels }) => labels));
+      const entries = lines.filter(({ kind }) => kind === "table" || kind === "data");
+      t.true(entries.length >= 12);
+      t.deepEqual(
+        entries.filter(({ text }) => !code.has(/\((.*)-/.exec(text)?.[1])),
+        [],
+      );
+    }
+  }
+});
+
 const reassembled = (input, options = {}) => {
   const text = listing(input, { ...options, assembly: true });
   return readElf(writeElf(layOut(assemble(text, "listing.s", null, { leavesSectionsUnpadded: true }))), "listing.o");

@@ -109,7 +109,9 @@ class AssemblyWriter {
   }
 
   private sectionDirective(section: ObjectSection): string {
-    const { name, flags, type, linkedTo } = section;
+    const { name, type, linkedTo } = section;
+    // A linker may leave these flags on a section that has no entries.
+    const flags = section.entryBytes === 0 ? section.flags & ~(merge | strings) : section.flags;
     const group = this.groups.get(section);
     const linkedLabel = linkedTo && this.object.sections.get(linkedTo)?.localLabel(0);
     const letters = flagLetters

@@ -9,7 +9,7 @@ export interface TableShape {
   readonly baseOffset: number;
 }
 
-/** libgcc's helpers for Armv6-M read the table at their return address. */
+/** libgcc's helpers for Armv6-M, and thimble's, read the table at their return address. */
 const CASE_HELPER = /^__gnu_thumb1_case_([su])([qh])i$/;
 
 function relative(entryBytes: 1 | 2, baseOffset: number, isSigned = false, scaleBytes: 1 | 2 = 2): TableShape {
@@ -18,6 +18,7 @@ function relative(entryBytes: 1 | 2, baseOffset: number, isSigned = false, scale
 
 /** The table that follows a call which ends at `end`, if any does. */
 export function tableAfterCall(callee: string, end: number): TableShape | null {
+  if (callee.startsWith("__thimble_dispatch_")) return relative(1, end);
   const helper = CASE_HELPER.exec(callee);
   return helper && relative(helper[2] === "q" ? 1 : 2, end, helper[1] === "s");
 }
