@@ -27,12 +27,17 @@ buildSync({
 // V8 caches only the functions that have run, so compile something first.
 const { script, program } = launcher.load();
 const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
-const warmUps = [];
-for (const words of warmUps) await program.main([...words, "-o", join(scratch, "warm.o")]);
+for (const name of ["whole-program", "switch-calls", "wide-integers"]) {
+  for (const cpu of ["cortex-m0", "cortex-m4"]) {
+    await program.main(["compile", `golden/${name}/input.ll`, "--cpu", cpu, "-o", join(scratch, "warm.o")]);
+  }
+}
 const { write } = process.stdout;
 process.stdout.write = () => true;
 await program.main(["inspect", "golden/encodings/gnu-as.o"]);
 process.stdout.write = write;
+// A failure here is for the tests to report; the cache is merely colder.
+process.exitCode = 0;
 rmSync(scratch, { recursive: true });
 writeFileSync(launcher.cachePath, script.createCachedData());
 

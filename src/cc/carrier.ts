@@ -15,6 +15,7 @@ export interface Cargo {
   readonly sourcePath: string;
   /** Null under `-fno-lto`. */
   readonly ir: string | null;
+  readonly functionSections: boolean;
   /** Lines for `-fstack-usage` about the object's own code, if it was asked for. */
   readonly stackUsage: string | null;
 }

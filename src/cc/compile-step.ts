@@ -58,13 +58,16 @@ function refuseUnsupported(ir: string, { compileFlags }: Invocation): void {
   }
 }
 
+function wantsSections({ compileFlags }: Invocation): boolean {
+  return compileFlags.some((flag) => /^-f(function|data)-sections$/.test(flag));
+}
+
 function compileAlone(ir: string, name: string, invocation: Invocation): Compilation {
   refuseUnsupported(ir, invocation);
-  const sectionFlags = invocation.compileFlags.filter((flag) => /^-f(function|data)-sections$/.test(flag));
-  // The link step compiles it again, so this code matters only for files that it must leave apart.
-  const isProvisional = invocation.joinsProgram && invocation.mode !== "-S" && invocation.options.effort !== "max";
+  // The link step compiles it again, so this code serves trial links and other linkers.
+  const isProvisional = invocation.joinsProgram && invocation.mode !== "-S";
   const effort = isProvisional ? "quick" : invocation.options.effort;
-  const options = { ...invocation.options, effort, functionSections: sectionFlags.length > 0, bisect: undefined };
+  const options = { ...invocation.options, effort, functionSections: wantsSections(invocation), bisect: undefined };
   return compileInputs([{ name: `${name} (as IR)`, text: ir }], options);
 }
 
@@ -93,7 +96,12 @@ export async function compileIr(ir: string, sourcePath: string, invocation: Invo
   if (invocation.mode === "-S") return Buffer.from(printAssembly(compilation.object, compilation.target));
   const usage = invocation.reportsStack ? stackUsage(compilation, () => sourcePath) : null;
   return writeElf(
-    withCargo(compilation.object, { sourcePath, ir: invocation.joinsProgram ? ir : null, stackUsage: usage }),
+    withCargo(compilation.object, {
+      sourcePath,
+      functionSections: wantsSections(invocation),
+      ir: invocation.joinsProgram ? ir : null,
+      stackUsage: usage,
+    }),
   );
 }
 

@@ -14,8 +14,6 @@ import { compileIr } from "./compile-step.js";
 
 /** An object file, alone or in an archive. */
 export interface Member extends ArchiveMember {
-  /** The spellings by which a linker script could pick it out. */
-  readonly scriptNames: readonly string[];
   /** Null if it is no ELF file. */
   readonly object: ObjectFile | null;
   readonly cargo: Carried | null;
@@ -29,8 +27,15 @@ export interface LinkFile {
   readonly isUsable: boolean;
 }
 
+/** The spellings by which a linker script could pick out a member, were its file at `path`. */
+export function scriptNames({ isArchive }: LinkFile, { name }: Member, path: string): string[] {
+  return isArchive ? [path, name, `${path}:`, `${path}:${name}`] : [path, `:${path}`];
+}
+
 /** Files that hold none of thimble's work stay words. */
 export type LinkLine = readonly (string | LinkFile)[];
+
+export type Replacements = ReadonlyMap<string, Uint8Array | null>;
 
 const takesNextWord =
   /^(-[oTmeulLyz]|--?(script|Map|entry|wrap|defsym|undefined|require-defined|just-symbols|R|in-implib|out-implib))$/;
@@ -60,8 +65,7 @@ async function readMember(
     ? await compileIr(await disassembleBitcode(title, member.bytes), title, invocation)
     : member.bytes;
   const object = isElf(bytes) ? readElf(bytes, title) : null;
-  const scriptNames = isArchive ? [path, name, `${path}:`, `${path}:${name}`] : [path, `:${path}`];
-  return { name, bytes, scriptNames, object, cargo: object && cargoOf(object) };
+  return { name, bytes, object, cargo: object && cargoOf(object) };
 }
 
 async function readFile(path: string, bytes: Buffer, invocation: Invocation): Promise<LinkFile | null> {
@@ -97,18 +101,21 @@ export async function readLinkLine(
   return line;
 }
 
-/** The linker's words, leaving out some members. Changed files go in `folder` under their own names, for scripts to match. */
-export function writeLinkLine(
-  line: LinkLine,
-  folder: string,
-  isLeftOut: (member: Member) => boolean = () => false,
-): string[] {
+/**
+ * The linker's words. `replacements` are by marker, and null leaves an object out. Changed files go in `folder` under
+ * their own names, for scripts to match.
+ */
+export function writeLinkLine(line: LinkLine, folder: string, replacements: Replacements = new Map()): string[] {
+  const replaced = (member: Member): ArchiveMember[] => {
+    const bytes = member.cargo ? replacements.get(member.cargo.marker) : undefined;
+    return bytes === undefined ? [member] : bytes === null ? [] : [{ name: member.name, bytes }];
+  };
   const written = new Map<LinkFile, string>();
   return line.flatMap((file) => {
     if (typeof file === "string") return file;
-    const members = file.members.filter((member) => !isLeftOut(member));
+    const members = file.members.flatMap(replaced);
     if (members.length === 0) return [];
-    if (file.isUsable && members.length === file.members.length) return file.path;
+    if (file.isUsable && file.members.every((member, at) => member === members[at])) return file.path;
     const path = written.get(file) ?? join(mkdtempSync(join(folder, "input-")), basename(file.path));
     if (!written.has(file)) writeFileSync(path, file.isArchive ? writeArchive(members) : members[0].bytes);
     written.set(file, path);
@@ -118,6 +125,6 @@ export function writeLinkLine(
 
 /** A file that exists only in memory. */
 export function memoryFile(path: string, bytes: Uint8Array): LinkFile {
-  const members = [{ name: basename(path), bytes, scriptNames: [path], object: null, cargo: null }];
+  const members = [{ name: basename(path), bytes, object: null, cargo: null }];
   return { path, isArchive: false, members, isUsable: false };
 }

@@ -2,7 +2,8 @@
  * The link step: trial links show what takes part (survey.ts), the objects that can be are compiled again as one
  * (plan.ts, whole-program.ts), and the project's own linker links that with the rest.
  */
-import type { Compilation } from "../driver/compile.js";
+import { type Compilation, compileInputs } from "../driver/compile.js";
+import type { CompileOptions } from "../driver/options.js";
 import { withScratchFolder } from "../driver/tools.js";
 import type { ObjectFile } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
@@ -12,11 +13,11 @@ import { writeOutput } from "../support/files.js";
 import type { Target } from "../target/target.js";
 import type { Invocation } from "./arguments.js";
 import { compileSource, replaceExtension } from "./compile-step.js";
-import { type LinkLine, type Member, memoryFile, readLinkLine, writeLinkLine } from "./link-inputs.js";
-import { readScriptFacts } from "./linker-script.js";
-import { makePlan, type Plan, PROGRAM_NAME } from "./plan.js";
+import { type LinkLine, memoryFile, type Replacements, readLinkLine, writeLinkLine } from "./link-inputs.js";
+import { readScriptFacts, type ScriptFacts } from "./linker-script.js";
+import { isMovable, makePlan, type Plan, PROGRAM_NAME } from "./plan.js";
 import { sizesByFile, sourceFinder, stackUsage } from "./reports.js";
-import { survey } from "./survey.js";
+import { type Survey, survey } from "./survey.js";
 import { linkCommand, runOrFail, targetOf } from "./toolchain.js";
 import { compileWholeProgram } from "./whole-program.js";
 
@@ -39,11 +40,11 @@ async function compileItems(invocation: Invocation): Promise<{ items: string[]; 
 }
 
 /** The small helpers that `names` need go after the project's files, whose own definitions thus win. */
-function withSmallRuntime(line: LinkLine, target: Target, isNamed: (name: string) => boolean): LinkLine {
+function withSmallRuntime(line: LinkLine, target: Target, names: ReadonlySet<string>): LinkLine {
   const object = smallHelpers(target);
   const table = new SymbolTable([{ name: "", object }]);
   const roots = object.symbols
-    .filter(({ name }) => isNamed(name))
+    .filter(({ name }) => names.has(name))
     .flatMap(({ section }) => (typeof section === "string" ? [] : section));
   const live = new Set<unknown>(table.reachableFrom([...roots, ...object.sections.filter(({ flags }) => flags === 0)]));
   const needed: ObjectFile = {
@@ -55,11 +56,30 @@ function withSmallRuntime(line: LinkLine, target: Target, isNamed: (name: string
   return line.toSpliced(at < 0 ? line.length : at, 0, memoryFile("thimble-runtime.o", writeElf(needed)));
 }
 
-function writeReports(invocation: Invocation, plan: Plan, program: Compilation | null, output: string): void {
+interface Outcome {
+  readonly program: Compilation | null;
+  /** The parts that stay apart, compiled again at the link step's effort; by marker. */
+  readonly singles: ReadonlyMap<string, Compilation>;
+}
+
+async function compilePlan(plan: Plan, script: ScriptFacts, facts: Survey, options: CompileOptions): Promise<Outcome> {
+  const singles = new Map<string, Compilation>();
+  for (const { file, marker, ir, sourcePath, functionSections } of plan.apart.keys()) {
+    if (!isMovable(file, script)) continue;
+    singles.set(marker, compileInputs([{ name: `${sourcePath} (as IR)`, text: ir }], { ...options, functionSections }));
+  }
+  return { program: plan.joined.length > 0 ? await compileWholeProgram(plan, facts, options) : null, singles };
+}
+
+function writeReports(invocation: Invocation, plan: Plan, { program, singles }: Outcome, output: string): void {
   const sourceOf = sourceFinder(plan.joined);
-  if (plan.participants.some(({ stackUsage }) => stackUsage !== null)) {
-    const joined = new Set(plan.joined.map(({ marker }) => marker));
-    const others = plan.participants.filter(({ marker }) => !joined.has(marker)).map((cargo) => cargo.stackUsage ?? "");
+  if (invocation.reportsStack || plan.participants.some((cargo) => cargo.stackUsage !== null)) {
+    const others = plan.participants
+      .filter(({ marker }) => !plan.joined.some((part) => part.marker === marker))
+      .map((cargo) => {
+        const single = singles.get(cargo.marker);
+        return single ? stackUsage(single, () => cargo.sourcePath) : (cargo.stackUsage ?? "");
+      });
     writeOutput(`${output}.su`, [program ? stackUsage(program, sourceOf) : "", ...others].join(""));
   }
   if (invocation.reportsSizes && program) writeOutput(`${output}.sizes`, sizesByFile(program.object, sourceOf));
@@ -70,37 +90,36 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
   const { items, compiled } = await compileItems(invocation);
   const { linker, words } = await linkCommand(invocation, items, isCxx);
   const line = await readLinkLine(words, compiled, invocation);
-  const runLinker = (final: LinkLine, isLeftOut?: (member: Member) => boolean): Promise<unknown> =>
-    withScratchFolder((folder) =>
-      runOrFail(linker, [...writeLinkLine(final, folder, isLeftOut), "-o", output], { stdio: "inherit" }),
-    );
-
-  const members = line.flatMap((file) => (typeof file === "string" ? [] : file.members));
+  const runLinker = (final: LinkLine, replacements?: Replacements): Promise<void> =>
+    withScratchFolder(async (folder) => {
+      await runOrFail(linker, [...writeLinkLine(final, folder, replacements), "-o", output], { stdio: "inherit" });
+    });
+  const files = line.filter((file) => typeof file !== "string");
   const isPartial = words.some((word) => /^(-r|--relocatable|-i)$/.test(word));
-  if (isPartial || !(invocation.usesSmallRuntime || members.some(({ cargo }) => cargo))) {
-    await runLinker(line);
-    return;
-  }
-  const facts = await withScratchFolder((folder) => survey(linker, writeLinkLine(line, folder), folder));
-  const plan = makePlan(members, readScriptFacts(words), facts, invocation.joinsProgram);
-  if (invocation.isVerbose) {
-    for (const [{ sourcePath }, reason] of plan.apart)
-      process.stderr.write(`thimble: note: '${sourcePath}' stays apart: ${reason}\n`);
-  }
+  if (isPartial || (files.length === 0 && !invocation.usesSmallRuntime)) return runLinker(line);
 
-  const markers = new Set(plan.joined.map(({ marker }) => marker));
-  const isJoined = ({ cargo }: Member): boolean => cargo !== null && markers.has(cargo.marker);
-  const program = markers.size > 0 ? await compileWholeProgram(plan, facts, invocation.options) : null;
-  const firstJoined = line.findIndex((file) => typeof file !== "string" && file.members.some(isJoined));
-  let final = program ? line.toSpliced(firstJoined, 0, memoryFile(PROGRAM_NAME, writeElf(program.object))) : line;
-  if (invocation.usesSmallRuntime) {
-    const called = new Set(program?.object.symbols.map(({ name }) => name));
-    final = withSmallRuntime(
-      final,
-      program?.target ?? (await targetOf(invocation)),
-      (name) => called.has(name) || facts.mentions.has(name),
-    );
+  const facts = await withScratchFolder((folder) => survey(linker, writeLinkLine(line, folder), folder));
+  const script = readScriptFacts(words);
+  const plan = makePlan(files, script, facts, invocation.joinsProgram);
+  for (const [{ sourcePath }, reason] of invocation.isVerbose ? plan.apart : []) {
+    process.stderr.write(`thimble: note: '${sourcePath}' stays apart: ${reason}\n`);
   }
-  await runLinker(final, isJoined);
-  writeReports(invocation, plan, program, output);
+  const outcome = await compilePlan(plan, script, facts, invocation.options);
+
+  const { program, singles } = outcome;
+  let final = line;
+  if (program)
+    final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, memoryFile(PROGRAM_NAME, writeElf(program.object)));
+  if (invocation.usesSmallRuntime) {
+    const objects = [program, ...singles.values()].flatMap((compilation) => compilation?.object ?? []);
+    const names = new Set([
+      ...facts.mentions.keys(),
+      ...objects.flatMap(({ symbols }) => symbols.map(({ name }) => name)),
+    ]);
+    final = withSmallRuntime(final, program?.target ?? (await targetOf(invocation)), names);
+  }
+  const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
+  for (const [marker, { object }] of singles) replacements.set(marker, writeElf(object));
+  await runLinker(final, replacements);
+  writeReports(invocation, plan, outcome, output);
 }

@@ -1,24 +1,24 @@
 /**
  * Decides which objects join the whole program, and which of its symbols the rest of the link can see. An object whose
- * behaviour would change on joining stays apart, and is linked as the compile step left it.
+ * behaviour would change on joining stays apart.
  */
+import { basename } from "node:path";
 import { chooseTarget } from "../driver/choose-target.js";
 import { runTimeHelpers } from "../ir/internalize.js";
 import type { GlobalValue, Module } from "../ir/module.js";
 import { parseModule } from "../ir/parse/parse.js";
 import { isDefinition, namesInAssembly } from "../ir/references.js";
 import type { Carried } from "./carrier.js";
-import type { Member } from "./link-inputs.js";
+import { type LinkFile, type Member, scriptNames } from "./link-inputs.js";
 import type { ScriptFacts } from "./linker-script.js";
 import type { Survey } from "./survey.js";
 
 export const PROGRAM_NAME = "thimble-program.o";
 
 /** An object that takes part in the link and carries IR. */
-export interface Part {
+export interface Part extends Carried {
+  readonly file: LinkFile;
   readonly member: Member;
-  readonly sourcePath: string;
-  readonly marker: string;
   readonly ir: string;
   readonly module: Module;
   /** What the linker calls it. */
@@ -40,11 +40,11 @@ export interface Plan {
   readonly settledNames: ReadonlySet<string>;
 }
 
-function partOf(member: Member, { mentions }: Survey): Part[] {
+function partOf(file: LinkFile, member: Member, { mentions }: Survey): Part[] {
   const { cargo } = member;
   const linkerNames = cargo && mentions.get(cargo.marker);
   if (!cargo?.ir || !linkerNames) return [];
-  const { ir, sourcePath, marker } = cargo;
+  const { ir, sourcePath } = cargo;
   const module = parseModule(ir, `${sourcePath} (as IR)`);
   const definitions = [...module.globals.values()].filter(
     (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
@@ -53,7 +53,7 @@ function partOf(member: Member, { mentions }: Survey): Part[] {
   const isPinned = (global: GlobalValue): boolean =>
     assemblyNames.has(global.name) || (global.kind === "variable" && global.section !== null);
   const pinned = definitions.filter((global) => global.isLocal && isPinned(global));
-  return [{ member, sourcePath, marker, ir, module, linkerNames, definitions, assemblyNames, pinned }];
+  return [{ ...cargo, file, member, ir, module, linkerNames, definitions, assemblyNames, pinned }];
 }
 
 /** The labels that its inline assembly defines by name. */
@@ -78,6 +78,12 @@ const settingsOf = ({ module }: Part): string =>
     module.flags.get("min_enum_size"),
   ]);
 
+/** Whether a changed copy in another folder would match the same patterns. */
+export function isMovable(file: LinkFile, script: ScriptFacts): boolean {
+  const matchesAt = (member: Member, path: string): string => script.matchesOf(scriptNames(file, member, path));
+  return file.members.every((member) => matchesAt(member, file.path) === matchesAt(member, `/${basename(file.path)}`));
+}
+
 /** What can be told from each part alone and the names in the others. */
 function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { mentions }: Survey): Map<Part, string> {
   const usualSettings = mostCommon(parts.map(settingsOf));
@@ -94,9 +100,11 @@ function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { menti
   };
 
   const reasonFor = (part: Part): string | undefined => {
-    const { member, module, definitions } = part;
+    const { file, member, module, definitions } = part;
     if (settingsOf(part) !== usualSettings) return "it was compiled with other target options than the rest";
-    if (script.matchesOf(member.scriptNames) !== ordinaryFile) return "the linker script names the file";
+    if (!isMovable(file, script) || script.matchesOf(scriptNames(file, member, file.path)) !== ordinaryFile) {
+      return "the linker script names the file";
+    }
     const ownSections = member.object?.sections.filter(({ name }) => module.globals.has(name.replace(/^\.\w+\./, "")));
     const section = ownSections?.find(({ name }) => isSingledOut(name));
     if (section) return `the linker script names its section ${section.name}`;
@@ -115,18 +123,18 @@ function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { menti
   );
 }
 
-/** A definition that lost to another must not be seen by its callers, unless that other is in the program too. */
-function separateLosers(parts: readonly Part[], apart: Map<Part, string>, { mentions }: Survey): void {
+/** Among equally strong definitions, the order of the files decides or the linker complains. Joining would change that. */
+function separateLosers(parts: readonly Part[], apart: Map<Part, string>, { mentions, strongNames }: Survey): void {
   for (let count = -1; count !== apart.size; ) {
     count = apart.size;
     const joined = parts.filter((part) => !apart.has(part));
     const joinedFiles = new Set(joined.flatMap(({ linkerNames }) => linkerNames));
-    const strongNames = new Set<string>();
+    const seen = new Set<string>();
     for (const part of joined) {
       const loser = part.definitions.find(({ name, linkage, isLocal }) => {
-        if (isLocal || linkage.endsWith("_odr")) return false;
-        const isDuplicate = linkage === "external" && strongNames.has(name);
-        if (linkage === "external") strongNames.add(name);
+        if (isLocal || linkage.endsWith("_odr") || (linkage === "weak" && strongNames.has(name))) return false;
+        const isDuplicate = linkage === "external" && seen.has(name);
+        if (linkage === "external") seen.add(name);
         return isDuplicate || !joinedFiles.has(mentions.get(name)?.[0] ?? part.linkerNames[0]);
       });
       if (loser) apart.set(part, `another file also defines '${loser.name}'`);
@@ -135,19 +143,24 @@ function separateLosers(parts: readonly Part[], apart: Map<Part, string>, { ment
 }
 
 /** Members of one archive can share a name, and then the linker's report cannot tell whose a mention is. */
-function namesOfNamesakes(members: readonly Member[], joined: readonly Part[]): string[] {
-  const joinedMembers = new Set(joined.map(({ member }) => member));
-  const titles = new Set(joined.map(({ member }) => member.scriptNames.at(-1)));
-  const namesakes = members.filter((member) => !joinedMembers.has(member) && titles.has(member.scriptNames.at(-1)));
+function namesOfNamesakes(joined: readonly Part[]): string[] {
+  const markers = new Set(joined.map(({ marker }) => marker));
+  const others = joined.flatMap(({ file, member }) => file.members.filter(({ name }) => name === member.name));
+  const namesakes = others.filter(({ cargo }) => !cargo || !markers.has(cargo.marker));
   return namesakes.flatMap(({ object }) => object?.symbols.map(({ name }) => name) ?? []);
 }
 
-export function makePlan(members: readonly Member[], script: ScriptFacts, survey: Survey, mayJoin: boolean): Plan {
-  const distinct = members.filter(
-    ({ cargo }, at) => members.findIndex((other) => other.cargo?.marker === cargo?.marker) === at,
-  );
-  const participants = distinct.flatMap(({ cargo }) => (cargo && survey.mentions.has(cargo.marker) ? cargo : []));
-  const parts = mayJoin ? distinct.flatMap((member) => partOf(member, survey)) : [];
+export function makePlan(files: readonly LinkFile[], script: ScriptFacts, survey: Survey, mayJoin: boolean): Plan {
+  const participants = new Map<string, Carried>();
+  const parts: Part[] = [];
+  for (const file of files) {
+    for (const member of file.members) {
+      const { cargo } = member;
+      if (!cargo || participants.has(cargo.marker) || !survey.mentions.has(cargo.marker)) continue;
+      participants.set(cargo.marker, cargo);
+      if (mayJoin) parts.push(...partOf(file, member, survey));
+    }
+  }
   const apart = reasonsToStayApart(parts, script, survey);
   separateLosers(parts, apart, survey);
 
@@ -155,7 +168,7 @@ export function makePlan(members: readonly Member[], script: ScriptFacts, survey
   const joinedFiles = new Set(joined.flatMap(({ linkerNames }) => linkerNames));
   const wanted = new Set([
     ...script.names,
-    ...namesOfNamesakes(members, joined),
+    ...namesOfNamesakes(joined),
     ...joined.flatMap((part) => [...part.assemblyNames]),
   ]);
   const helperTests = joined.map(({ module }) => runTimeHelpers(module));
@@ -166,9 +179,12 @@ export function makePlan(members: readonly Member[], script: ScriptFacts, survey
     (survey.mentions.get(name)?.some((file) => !joinedFiles.has(file)) ?? false);
   const globals = joined.flatMap(({ definitions }) => definitions.filter(({ isLocal }) => !isLocal));
   const exported = [...globals.filter(isNeeded), ...joined.flatMap(({ pinned }) => pinned)];
-  const settled = globals.filter(({ linkage, name }) => linkage === "weak" && !script.assignedNames.has(name));
+  const settled = globals.filter(
+    ({ linkage, name }) =>
+      linkage === "weak" && !script.assignedNames.has(name) && joinedFiles.has(survey.mentions.get(name)?.[0] ?? ""),
+  );
   return {
-    participants,
+    participants: [...participants.values()],
     joined,
     apart,
     exports: new Set(exported.map(({ name }) => name)),

@@ -14,6 +14,8 @@ export interface Survey {
   readonly mentions: ReadonlyMap<string, readonly string[]>;
   /** The global symbols that survive garbage collection; null if the trial did not get that far. */
   readonly liveNames: ReadonlySet<string> | null;
+  /** Those of them whose winning definition is not weak. */
+  readonly strongNames: ReadonlySet<string>;
 }
 
 /** The table that `--cref` adds to the map, which GNU ld and lld lay out alike. */
@@ -52,5 +54,6 @@ export async function survey(linker: string, words: readonly string[], folder: s
   const bytes = existsSync(livePath) ? readBytes(livePath) : null;
   const symbols = bytes && isElf(bytes) ? readElf(bytes, livePath).symbols : null;
   const defined = symbols?.filter(({ section }) => section !== "undefined");
-  return { mentions, liveNames: defined ? new Set(defined.map(({ name }) => name)) : null };
+  const strongNames = new Set(defined?.filter(({ binding }) => binding === "global").map(({ name }) => name));
+  return { mentions, liveNames: defined ? new Set(defined.map(({ name }) => name)) : null, strongNames };
 }

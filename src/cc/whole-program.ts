@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { type Compilation, compileModule, flashBytes } from "../driver/compile.js";
 import { openModule } from "../driver/optimize.js";
 import type { CompileOptions, TextInput } from "../driver/options.js";
-import { programVariants, smallest } from "../driver/variants.js";
+import { programVariants, smallestOf } from "../driver/variants.js";
 import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { runTimeHelpers } from "../ir/internalize.js";
 import type { IrFunction, Module } from "../ir/module.js";
@@ -85,11 +85,11 @@ export async function compileWholeProgram(plan: Plan, survey: Survey, options: C
   const startUpNames = startUpCallees(plan.joined);
   const inputs = plan.joined.map((part) => guardedText(part, startUpNames));
   const variants = await programVariants(inputs, plan.exports, options.effort ?? "normal", availableParallelism());
-  const compilations = variants.map((variant) => {
+  const compile = (variant: readonly TextInput[]): Compilation => {
     const context = openModule(variant, options);
     adjustForLinker(context.module, plan, survey);
     return compileModule(context, [], { ...options, exports: [] }, () => [...plan.exports]);
-  });
-  const best = smallest(compilations, ({ object }) => flashBytes(object));
+  };
+  const best = smallestOf(variants, compile, ({ object }) => flashBytes(object));
   return { ...best, object: withFormerReferences(best.object, plan) };
 }

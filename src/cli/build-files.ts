@@ -4,8 +4,9 @@ import { type Build, type BuildOptions, boardDefaults, build, type Format } from
 import { type Compilation, flashBytes } from "../driver/compile.js";
 import type { Input } from "../driver/options.js";
 import { checkPassOptions } from "../driver/pass-names.js";
-import { readInputs } from "../driver/read-inputs.js";
+import { readInputs, sourceLanguage } from "../driver/read-inputs.js";
 import { formatStatistics, passStatistics } from "../driver/statistics.js";
+import { smallestOf, sourceVariants } from "../driver/variants.js";
 import { type Board, builtInBoard, parseBoard } from "../image/board.js";
 import { UsageError } from "../support/errors.js";
 import { readBytes, readText } from "../support/files.js";
@@ -54,8 +55,16 @@ function reportStatistics(
 
 export async function buildFiles(operands: Operands, flags: CompileFlags, format?: Format): Promise<Build> {
   const options = { ...compileOptionsOf(flags), board: boardOf(flags), format };
-  const inputs = await loadInputs(operands, flags);
-  const result = build(inputs, options);
+  const loaded = await loadInputs(operands, flags);
+  const isFromSources = operands.paths.every((path) => sourceLanguage(path) !== null);
+  const variants = isFromSources
+    ? await sourceVariants(loaded, options, flags.jobs ?? availableParallelism())
+    : [loaded];
+  const { inputs, result } = smallestOf(
+    variants,
+    (variant) => ({ inputs: variant, result: build(variant, options) }),
+    ({ result }) => result.image?.flash.length ?? flashBytes(result.compilation.object),
+  );
   if (flags.stats || flags.timePasses) reportStatistics(inputs, options, result.compilation, flags);
   return result;
 }

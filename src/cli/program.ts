@@ -36,6 +36,11 @@ async function dispatch(words: readonly string[]): Promise<void> {
 
 /** Sets `process.exitCode` on failure. A command whose check fails sets it itself. */
 export async function main(words: readonly string[]): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") process.stderr.write(`thimble: error: cannot write the output: ${error.message}\n`);
+    process.exit(error.code === "EPIPE" ? ExitStatus.success : ExitStatus.badInput);
+  });
   try {
     await dispatch(expandResponseFiles(words));
   } catch (error) {
