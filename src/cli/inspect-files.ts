@@ -3,9 +3,9 @@ import { type BinaryOptions, binarySubjects, hexadecimalSubject, isBinaryInput }
 import { assemblyOf } from "../report/inspect/assembly.js";
 import { inspectAll, type Subject } from "../report/inspect/inspect-object.js";
 import { collect } from "../report/inspect/inspection.js";
-import { formatListing } from "../report/inspect/listing.js";
+import { writeListing } from "../report/inspect/listing.js";
 import { present, UsageError } from "../support/errors.js";
-import { displayName, readBytes } from "../support/files.js";
+import { displayName, readBytes, writeOutput } from "../support/files.js";
 import { type CompileFlags, compileOptionsOf, type Operands } from "./compile-options.js";
 import { rememberSource } from "./diagnostics.js";
 
@@ -44,18 +44,19 @@ async function fileSubjects({ paths, clangFlags }: Operands, flags: InspectFlags
   ];
 }
 
-export async function inspectFiles(operands: Operands, flags: InspectFlags): Promise<string> {
+export async function inspectFiles(operands: Operands, flags: InspectFlags): Promise<void> {
+  const write = (text: string): void => writeOutput("-", text);
   const { instruction } = flags;
   if ((instruction === undefined) === (operands.paths.length === 0)) throw new UsageError("give either files or -e");
   const subjects =
     instruction === undefined
       ? await fileSubjects(operands, flags)
       : [hexadecimalSubject(instruction, flags) ?? (await loneSubject(instruction, flags))];
-  if (flags.assembly) return assemblyOf(subjects);
+  if (flags.assembly) return write(assemblyOf(subjects));
   const objects = inspectAll(subjects, {
     functionName: flags.function,
     fields: flags.fields || instruction !== undefined,
   });
-  if (flags.json) return `${JSON.stringify(collect(objects))}\n`;
-  return formatListing(objects, { colour: process.stdout.isTTY && process.stdout.hasColors() });
+  if (flags.json) return write(`${JSON.stringify(collect(objects))}\n`);
+  writeListing(objects, process.stdout.isTTY === true && process.stdout.hasColors(), write);
 }

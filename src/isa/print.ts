@@ -109,8 +109,9 @@ export function printAs(form: Encoding, instruction: Instruction, symbol = ""): 
   if (instruction.operation === "adr" && symbol === "") return pcRelativeSumText(form, instruction);
   let text = mnemonicText(form, instruction);
   let separator = " ";
-  for (const pattern of form.operation.patterns) {
-    const part = patternText(pattern, form, operands, symbol);
+  const { patterns } = form.operation;
+  for (let index = 0; index < patterns.length; index++) {
+    const part = patternText(patterns[index], form, operands, symbol);
     if (part === "") continue;
     text += separator + part;
     separator = ", ";

@@ -29,6 +29,6 @@ export function addInspectCommand(program: Command, words: readonly string[]): v
     .option("--address <address>", "where a .bin image is loaded (default: 0)", parseAddress);
   addCompileOptions(command).action(async (operandWords: string[], flags: InspectFlags) => {
     const { inspectFiles } = await import("../inspect-files.js");
-    process.stdout.write(await inspectFiles(splitOperands(operandWords, words), flags));
+    await inspectFiles(splitOperands(operandWords, words), flags);
   });
 }

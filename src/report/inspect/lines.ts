@@ -5,7 +5,7 @@ import { narrowFormFits, noNarrowForm, type Obstacle } from "../../isa/explain.j
 import { present } from "../../support/errors.js";
 import type { Contents, LineRelocation, LineSource, LineStream, LineVisitor } from "./inspection.js";
 import { areFlagsLive } from "./live-flags.js";
-import type { SectionMap } from "./object-map.js";
+import { type SectionMap, Use } from "./object-map.js";
 import { halfwordsText, hex, none, type Reader, type Reading } from "./reading.js";
 import { instructionOperand, quoted, relocationTypeName, symbolName, wordOperand } from "./references.js";
 import { type Cuts, type Piece, sweep } from "./sweep.js";
@@ -68,7 +68,7 @@ class LineMaker {
     const { name, bytes: sizeBytes } = reading.decoded.encoding;
     const kind = span?.content === "padding" ? "padding" : "instruction";
     const relocations = this.relocationsIn(offset, sizeBytes);
-    const isPlain = !reading.reaches && relocations.length === 0 && kind === "instruction";
+    const isPlain = reading.isRepeated && !reading.reaches && relocations.length === 0 && kind === "instruction";
     if (isPlain && reading.plainContents) return reading.plainContents;
     const first = relocations.length > 0 && relocations[0].offsetBytes === offset ? relocations[0] : null;
     const { bytes, text, note, namesRelocation } = this.instruction(reading, offset, first);
@@ -146,7 +146,8 @@ class LineMaker {
 
   /** Empty if no line starts there. */
   private labelFor(offset: number): string {
-    return this.cuts.readings[offset] || this.cuts.pieces.has(offset) ? (this.labelsAt(offset)[0] ?? "") : "";
+    if (!this.cuts.readings[offset] && !this.cuts.pieces.has(offset)) return "";
+    return this.map.uses[offset] === Use.destination ? this.map.localLabel(offset) : (this.labelsAt(offset)[0] ?? "");
   }
 
   /**
@@ -170,7 +171,7 @@ class LineMaker {
   }
 
   private symbolic(reading: Reading, offset: number, relocation: Relocation | null): Wording {
-    const { bytes } = reading;
+    const bytes = halfwordsText(reading.bits);
     if (relocation && !this.map.object.isLinked) {
       const name = this.nameInText(relocation, reading.reaches !== null);
       const operand = name && instructionOperand(relocation, name, reading);
@@ -179,7 +180,8 @@ class LineMaker {
     if (!reading.reaches) return wording(bytes, reading.text());
     const destination = this.map.destinationOf(reading, offset);
     const label = this.labelFor(destination);
-    if (label) return wording(bytes, reading.text(label), this.literalNote(reading, destination));
+    const isLiteral = reading.reaches === "literal-target";
+    if (label) return wording(bytes, reading.text(label), isLiteral ? this.literalNote(reading, destination) : "");
     const name = this.map.nameAt(destination);
     return wording(bytes, reading.text(), `to ${name ? quoted(name) : `0x${hex(this.map.address + destination)}`}`);
   }

@@ -18,8 +18,8 @@ type Palette = ReturnType<typeof colours.createColors>;
 const BYTES_COLUMNS = 9;
 const ENCODING_COLUMNS = 7;
 const TEXT_COLUMNS = 30;
-/** Rows that are joined soon die young, which costs the collector nothing. */
-const ROWS_PER_CHUNK = 256;
+/** Rows that are written soon die young, which costs the collector nothing. */
+const ROWS_PER_CHUNK = 1024;
 const spaces = Array.from({ length: TEXT_COLUMNS + 1 }, (_, count) => " ".repeat(count));
 
 const kindNames: Readonly<Record<string, string>> = {
@@ -52,7 +52,10 @@ function commentOf({ whyWide, relocations, note }: Contents, madeBy: string, pal
     const { type, symbol, isInText } = relocations[index];
     comment += `; ${palette.cyan(isInText || symbol === "" ? type : `${type} ${symbol}`)}`;
   }
-  if (whyWide.length > 0) comment += `; ${palette.yellow(`wide: ${whyWide.map(obstacleText).join(", ")}`)}`;
+  for (let index = 0; index < whyWide.length; index++) {
+    comment +=
+      (index === 0 ? "; " : ", ") + palette.yellow((index === 0 ? "wide: " : "") + obstacleText(whyWide[index]));
+  }
   if (madeBy !== "") comment += `; ${palette.green(`by ${madeBy}`)}`;
   return comment && ` @${comment.slice(1)}`;
 }
@@ -75,14 +78,16 @@ function totalRows({ narrowInstructions, wideInstructions, bytesByKind, wideByRe
 }
 
 class Listing implements LineVisitor {
-  private readonly chunks: string[] = [];
   private rows: string[] = [];
   private readonly tally = new Tally();
   private readonly repeatedRows: (string | undefined)[] = [];
   private addressColumns = 0;
   private shownSource: LineSource | null = null;
 
-  constructor(private readonly palette: Palette) {}
+  constructor(
+    private readonly palette: Palette,
+    private readonly write: (text: string) => void,
+  ) {}
 
   addObject({ name, cpu, sections }: InspectedObject<LineStream>): void {
     if (name !== "") this.rows.push(this.palette.bold(printable(cpu ? `${name}: ${cpu}` : name)), "");
@@ -98,14 +103,9 @@ class Listing implements LineVisitor {
     this.rows.push(...totalRows(this.tally.totals()));
   }
 
-  text(): string {
-    this.flush();
-    return this.chunks.join("");
-  }
-
-  private flush(): void {
+  flush(): void {
     this.rows.push("");
-    this.chunks.push(this.rows.join("\n"));
+    this.write(this.rows.join("\n"));
     this.rows = [];
   }
 
@@ -150,9 +150,21 @@ class Listing implements LineVisitor {
 }
 
 /** An instruction given on its own gets no headings or totals. */
-export function formatListing(objects: readonly InspectedObject<LineStream>[], { colour = false } = {}): string {
-  const listing = new Listing(colours.createColors(colour));
+export function writeListing(
+  objects: readonly InspectedObject<LineStream>[],
+  colour: boolean,
+  write: (text: string) => void,
+): void {
+  const listing = new Listing(colours.createColors(colour), write);
   for (const object of objects) listing.addObject(object);
   if (objects[0]?.name !== "") listing.addTotals();
-  return listing.text();
+  listing.flush();
+}
+
+export function formatListing(objects: readonly InspectedObject<LineStream>[], { colour = false } = {}): string {
+  let text = "";
+  writeListing(objects, colour, (chunk) => {
+    text += chunk;
+  });
+  return text;
 }

@@ -102,7 +102,7 @@ export class SectionMap {
   }
 
   symbolsAt(offset: number): readonly ObjectSymbol[] {
-    return this.symbols.get(offset) ?? none;
+    return this.uses[offset] & Use.symbol ? (this.symbols.get(offset) ?? none) : none;
   }
 
   localLabel(offset: number): string {

@@ -26,7 +26,6 @@ export function halfwordsText(bits: number): string {
 }
 
 export class Reading {
-  readonly bytes: string;
   /** What the last operand is if it is measured from the pc. */
   readonly reaches: "branch-target" | "literal-target" | null;
   /** The last operand. */
@@ -34,6 +33,7 @@ export class Reading {
   /** Kept here by those who work them out: the line where its place makes no difference, and the flow of flags. */
   plainContents: Contents | null = null;
   flow: Flow | null = null;
+  isRepeated = false;
   private obstacles: readonly Obstacle[] | null = null;
   /** What comes before the last operand. */
   private head = "";
@@ -46,10 +46,10 @@ export class Reading {
     private readonly target: Target,
   ) {
     const { encoding, instruction } = decoded;
-    const kind = encoding.operation.operands.at(-1)?.kind;
-    this.bytes = halfwordsText(bits);
+    const last = instruction.operands.length - 1;
+    const kind = last < 0 ? null : encoding.operation.operands[last].kind;
     this.reaches = kind === "branch-target" || kind === "literal-target" ? kind : null;
-    this.distance = instruction.operands.at(-1) ?? 0;
+    this.distance = last < 0 ? 0 : instruction.operands[last];
   }
 
   /** The address or offset that the instruction reaches from its own. */
@@ -74,6 +74,7 @@ export class Reading {
   text(symbol = ""): string {
     const { encoding, instruction } = this.decoded;
     if (symbol === "") return printAs(encoding, instruction);
+    if (!this.isRepeated) return printAs(encoding, instruction, symbol);
     this.head ||= printAs(encoding, instruction, "?").slice(0, -1);
     return this.head + symbol;
   }
@@ -118,7 +119,7 @@ export class Reader {
       const decoded = decode(bits, this.target, itCondition);
       reading = decoded && new Reading(this.count.readings++, bits, decoded, this.target);
       known.set(bits | 0, reading);
-    }
+    } else if (reading) reading.isRepeated = true;
     return reading;
   }
 }
