@@ -196,6 +196,7 @@ test("bad input and bad usage", (t) => {
   t.regex(failure("-e", "0x123"), /^1 .*not whole halfwords/);
   t.regex(failure(scratchFile("x.o", readFileSync(sample).subarray(0, 200))), /^1 .*is truncated.*\n$/);
   t.regex(failure(scratchFile("x.bin", "")), /^1 .*is empty\n$/);
+  t.regex(failure(scratchFile("x.bin", new Uint8Array(17 << 20))), /^1 .*larger than the limit of 16 MiB\n$/);
   t.regex(failure(sample, sample, "--assembly"), /^2 .*lists one object/);
 });
 

@@ -2,7 +2,7 @@
 import type { ObjectSymbol, Relocation, Span } from "../../elf/object.js";
 import { readInstruction } from "../../isa/decode.js";
 import { narrowFormFits, noNarrowForm, type Obstacle } from "../../isa/explain.js";
-import { present } from "../../support/errors.js";
+import { InputError, present } from "../../support/errors.js";
 import type { Contents, LineRelocation, LineSource, LineStream, LineVisitor } from "./inspection.js";
 import { areFlagsLive } from "./live-flags.js";
 import { type SectionMap, Use } from "./object-map.js";
@@ -22,6 +22,8 @@ export interface LineStyle {
 
 export const readableNames = (symbol: ObjectSymbol | null): string => (symbol ? quoted(symbolName(symbol)) : "");
 
+/** More than any Cortex-M has of flash. */
+const MOST_SECTION_BYTES = 16 << 20;
 const directives: Readonly<Record<number, string>> = { 1: ".byte", 2: ".short", 4: ".word" };
 const linkerDecides: readonly Obstacle[] = [{ reason: "distance", operand: "unknown until link time", allowed: "" }];
 
@@ -238,6 +240,11 @@ export function linesOf(
   style: LineStyle,
   ranges = [[0, map.bytes.length]],
 ): LineStream {
+  if (map.bytes.length > MOST_SECTION_BYTES) {
+    throw new InputError(
+      `section ${quoted(map.section.name)} is larger than the limit of ${MOST_SECTION_BYTES >> 20} MiB`,
+    );
+  }
   return (visitor) => {
     const maker = new LineMaker(map, style, sweep(map, reader));
     for (const [start, end] of ranges) maker.visit(visitor, start, Math.min(end, map.bytes.length));
