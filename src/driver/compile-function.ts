@@ -68,6 +68,12 @@ export function compileLegal(
     return machine;
   });
   return step("finish", () =>
-    finishFunction(allocated, { clobbers: convention.clobbers, isEnabled: (name) => context.isEnabled(name), step }),
+    finishFunction(allocated, {
+      clobbers: convention.clobbers,
+      effort: context.effort,
+      isEnabled: (name) => context.isEnabled(name) && context.permit(name, legal),
+      isForced: (name) => context.isForced(name),
+      step,
+    }),
   );
 }

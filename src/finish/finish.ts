@@ -1,9 +1,16 @@
 /** From an allocated function to its listing. */
 import type { MachineFunction } from "../machine/function.js";
+import type { Effort } from "../opt/pass.js";
+import { orderBlocks } from "./block-order.js";
+import { branchOnZero, removeCompares } from "./compares.js";
 import { removeDeadInstructions } from "./dead-instructions.js";
-import { chainBlocks } from "./fall-through.js";
 import { buildFrame, type Frame } from "./frame.js";
+import { hoistAboveBranches } from "./hoist.js";
+import { formItBlocks } from "./it-blocks.js";
+import { useKnownValues } from "./known-values.js";
 import { expandPseudos, type Line, listingBytes, listLines } from "./listing.js";
+import { joinAccesses } from "./multiple.js";
+import { mergeTails } from "./tail-merge.js";
 import { tidyBlocks } from "./tidy.js";
 
 export interface FinishedFunction {
@@ -15,20 +22,54 @@ export interface FinishedFunction {
 export interface FinishOptions {
   /** The registers that the function may leave changed. */
   readonly clobbers: number;
+  readonly effort: Effort;
   isEnabled(pass: string): boolean;
+  isForced(pass: string): boolean;
   /** Runs one named step. */
-  step(pass: string, work: () => void): void;
+  step<T>(pass: string, work: () => T): T;
 }
 
-export const finishPassNames: readonly string[] = ["tail-calls"];
+// biome-ignore format: in order
+export const finishPassNames: readonly string[] = [
+  "known-values", "reuse-flags", "merge-tails", "hoist-moves", "tail-calls", "join-accesses", "predicate", "order-blocks",
+];
+
+const orderRounds = { quick: 0, normal: 3, max: 8 } as const;
 
 export function finishFunction(machine: MachineFunction, options: FinishOptions): FinishedFunction {
-  removeDeadInstructions(machine);
-  tidyBlocks(machine);
-  const frame = buildFrame(machine, options.clobbers, options.isEnabled("tail-calls"));
+  const isWanted = (pass: string): boolean => options.isEnabled(pass) && !machine.subject.hasAttribute("optnone");
+  const tidy = (): void => {
+    tidyBlocks(machine);
+    removeDeadInstructions(machine);
+  };
+  /** Each optional pass finds liveness and flag effects up to date, and `after` makes them so again. */
+  const run = (
+    pass: string,
+    work: (machine: MachineFunction) => unknown,
+    after = (): void => removeDeadInstructions(machine),
+  ): void => {
+    if (isWanted(pass) && options.step(pass, () => work(machine)) !== false) after();
+  };
+  const hasBranches = machine.blocks.length > 1;
+  tidy();
+  run("known-values", useKnownValues, tidy);
+  if (hasBranches) {
+    run("reuse-flags", removeCompares);
+    run("merge-tails", mergeTails, tidy);
+    run("hoist-moves", hoistAboveBranches, tidy);
+    if (options.effort !== "quick") {
+      run("known-values", useKnownValues, tidy);
+      run("reuse-flags", removeCompares);
+      run("merge-tails", mergeTails, tidy);
+    }
+  }
+  const frame = options.step("frame", () => buildFrame(machine, options.clobbers, isWanted("tail-calls")));
   removeDeadInstructions(machine);
   expandPseudos(machine);
-  machine.setBlocks(chainBlocks(machine).flat());
+  run("join-accesses", joinAccesses);
+  run("predicate", () => formItBlocks(machine, options.isForced("predicate")), tidy);
+  branchOnZero(machine);
+  options.step("order-blocks", () => orderBlocks(machine, isWanted("order-blocks") ? orderRounds[options.effort] : 0));
   const lines = listLines(machine);
-  return { lines, frame, bytes: listingBytes(lines, machine.target) };
+  return { lines, frame, bytes: listingBytes(lines) };
 }

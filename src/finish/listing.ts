@@ -2,7 +2,7 @@
 import type { Block } from "../ir/block.js";
 import { itMask } from "../isa/effects.js";
 import { Condition } from "../isa/instruction.js";
-import { expandConstant, fitsWideMove, POOL_ENTRY_BYTES } from "../machine/constants.js";
+import { expandConstant, POOL_ENTRY_BYTES } from "../machine/constants.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { assignFlagEffects, liveAfterEach } from "../machine/liveness.js";
@@ -10,8 +10,7 @@ import { copyName } from "../machine/moves.js";
 import { flagsWritten, liveBefore } from "../machine/register-set.js";
 import { bytesOf } from "../machine/size.js";
 import type { Source } from "../machine/source.js";
-import { D0, S0 } from "../target/registers.js";
-import type { Target } from "../target/target.js";
+import { D0 } from "../target/registers.js";
 
 /** A place that code can jump to. */
 export class Mark {
@@ -162,14 +161,13 @@ export function listLines(machine: MachineFunction): Line[] {
 }
 
 /** Code and pool entries, as if every branch were near and no entry were shared with another function. */
-export function listingBytes(lines: readonly Line[], target: Target): number {
+export function listingBytes(lines: readonly Line[]): number {
   const pooled = new Set<Source>();
   let bytes = 0;
   for (const { instruction, bytes: own } of lines) {
     const { source, operands } = instruction;
     bytes += own;
     if (source === null || pooled.has(source)) continue;
-    if (source.kind === "number" && operands[0] < S0 && fitsWideMove(source.value, target)) continue;
     pooled.add(source);
     bytes += POOL_ENTRY_BYTES * (operands[0] >= D0 ? 2 : 1);
   }

@@ -48,10 +48,7 @@ export function reloadBytes(source: Source, isFloat: boolean, target: Target): n
   return source.kind === "number" && numberBytes(source.value, target) === 4 ? 4 : 2;
 }
 
-/**
- * The instructions for an allocated `constant` of a number or symbol. A `literal` may still become a wide move at
- * layout, which knows what the pools hold.
- */
+/** The instructions for an allocated `constant` of a number or symbol, given what is `live` after it. */
 export function expandConstant(
   constant: MachineInstruction,
   source: Source,
@@ -66,11 +63,12 @@ export function expandConstant(
     const encoded = floatEncoding(source, register >= D0);
     if (encoded >= 0) return [constant.beside(register >= D0 ? "vmov.f64.i" : "vmov.f32.i", [register, encoded])];
   } else if (source.kind === "number") {
-    const isThumb2 = has(target, Feature.thumb2);
-    if (isByte(value) && (isThumb2 || (register < 8 && !(live & (N | Z))))) {
-      return [constant.beside("mov.i", [register, value])];
+    if (isByte(value) && register < 8 && !(live & (N | Z))) return [constant.beside("mov.i", [register, value])];
+    if (fitsWideMove(value, target)) {
+      const isDirect = value >>> 16 === 0 || isModifiedImmediate(value);
+      return [constant.beside(isDirect ? "mov.i" : "mvn.i", [register, isDirect ? value : ~value])];
     }
-    const recipe = prefersPool || live & ALL_FLAGS || fitsWideMove(value, target) ? null : twoStepRecipe(value);
+    const recipe = prefersPool || live & ALL_FLAGS ? null : twoStepRecipe(value);
     if (recipe !== null && register < 8) {
       const first = constant.beside("mov.i", [register, recipe.byte]);
       return [first, constant.beside(recipe.name, [register, register, recipe.immediate])];

@@ -36,7 +36,7 @@ export function computeLiveness({ blocks }: MachineFunction): void {
 }
 
 /** What is live after each instruction of the block. */
-export function liveAfterEach({ instructions, liveOut }: MachineBlock): number[] {
+export function liveAfterEach({ instructions, liveOut }: Pick<MachineBlock, "instructions" | "liveOut">): number[] {
   const liveAfter = new Array<number>(instructions.length);
   let live = liveOut;
   for (let at = instructions.length - 1; at >= 0; at--) {

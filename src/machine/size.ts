@@ -4,7 +4,7 @@ import { Condition, type FlagEffect } from "../isa/instruction.js";
 import { present } from "../support/errors.js";
 import { D0, S0 } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
-import { fitsWideMove, LITERAL_BYTES, numberBytes, reloadBytes } from "./constants.js";
+import { LITERAL_BYTES, numberBytes, reloadBytes } from "./constants.js";
 import type { MachineInstruction } from "./instruction.js";
 import { canCommute, tableOperands } from "./pricing.js";
 
@@ -43,7 +43,7 @@ function constantBytes({ source: given, operands: [register], flags }: MachineIn
 
 /** A `constant` includes its pool entry; a `literal` does not, since literals share them. */
 export function bytesOf(instruction: MachineInstruction, target: Target): number {
-  const { operands, source } = instruction;
+  const { operands } = instruction;
   switch (instruction.opcode.kind) {
     case "plain":
       return plainBytes(instruction, target);
@@ -52,7 +52,7 @@ export function bytesOf(instruction: MachineInstruction, target: Target): number
     case "constant":
       return constantBytes(instruction, target);
     case "literal":
-      return operands[0] >= 8 || (source?.kind === "number" && fitsWideMove(source.value, target)) ? 4 : 2;
+      return operands[0] >= 8 ? 4 : 2;
     case "call":
       return instruction.boundary?.callee ? CALL_BYTES : 2;
     case "tail-call":

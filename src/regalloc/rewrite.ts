@@ -159,15 +159,16 @@ class Rewriter {
       if (locations[position] !== ANYWHERE) operands[position] = locations[position];
       outputs.push({ to: colour, from: operands[position] });
     }
+    // Thumb-1 cannot store a high register.
     const isLate = (move: Move): boolean => move.from >= 8 && move.from < S0;
-    outputs.forEach((move, position) => isLate(move) || this.store(base + position, move.from, instruction));
+    for (const [at, move] of outputs.entries()) if (!isLate(move)) this.store(base + at, move.from, instruction);
     sequenceMoves(
       outputs,
       this.scratchAmong(opcode.kind === "entry" && base > 0 ? 0 : spare, outputs, []),
       instruction,
       this.output,
     );
-    outputs.forEach((move, position) => isLate(move) && this.store(base + position, move.to, instruction));
+    for (const [at, move] of outputs.entries()) if (isLate(move)) this.store(base + at, move.to, instruction);
     return twin;
   }
 
