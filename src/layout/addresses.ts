@@ -78,7 +78,7 @@ export class Addresses {
   }
 
   define(label: Label, piece: Piece): void {
-    if (this.isDefined(label)) {
+    if (label.name !== "" && this.isDefined(label)) {
       this.attempt(piece.provenance, () => {
         throw new InputError(`${describe(label)} is defined twice`);
       });

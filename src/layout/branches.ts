@@ -155,6 +155,7 @@ export function resetBranches(row: Row): void {
     const group = groups.get(key) ?? [];
     if (group.length === 0) groups.set(key, group);
     branch.group = group;
+    if (branch.goal.destination) branch.goal.destination.arrivals = group;
     branch.rank = group.push(branch) - 1;
   }
 }

@@ -38,6 +38,8 @@ export interface BuildOptions {
   readonly expandAssembly: AssemblyExpander;
 }
 
+type AssemblyItem = Extract<CodeItem, { kind: "assembly" }>;
+
 const DEFAULT_PRIORITY = 65535;
 
 function isDefinedHere(global: GlobalValue): boolean {
@@ -73,6 +75,7 @@ class ProgramBuilder {
   private readonly references: References;
   private readonly retained: ReadonlySet<GlobalValue>;
   private readonly expansions = new Map<CodeItem, readonly SourceItem[]>();
+  private readonly assemblies = new Map<CodeUnit, AssemblyItem[]>();
   /** Labels of functions that have an alias, whose address may matter even if the function's does not. */
   private readonly aliased = new Set<Label>();
 
@@ -132,6 +135,7 @@ class ProgramBuilder {
       if (unit.label.name !== "") program.symbols.set(unit.label.name, unit.label);
       for (const item of unit.items) {
         if (item.kind === "label" && item.label.name !== "") program.symbols.set(item.label.name, item.label);
+        else if (item.kind === "assembly") addTo(this.assemblies, unit, item);
       }
     }
     for (const global of usedGlobals(module)) this.references.pin(labels.ofGlobal(global));
@@ -158,13 +162,13 @@ class ProgramBuilder {
       const section = this.sections.ofFunction(owner);
       if (this.retained.has(owner)) section.flags |= SectionFlag.retain;
       this.references.addUnit(unit, section, namedSectionOfFunction(owner) === null);
-      for (const item of unit.items) if (item.kind === "assembly") this.expand(item, section);
+      for (const item of this.assemblies.get(unit) ?? []) this.expand(item, section);
       addTo(code, section, owned);
     }
     return code;
   }
 
-  private expand(item: Extract<CodeItem, { kind: "assembly" }>, section: Section): void {
+  private expand(item: AssemblyItem, section: Section): void {
     const countBefore = section.items.length;
     this.options.expandAssembly(item.text, this.program, section, item.provenance);
     const added = section.items.splice(countBefore);

@@ -21,6 +21,8 @@ export interface Position {
   readonly offsetBytes: number;
 }
 
+const noBranches: readonly Branch[] = [];
+
 /** Holds a branch, a table, a load or a source item, or else a run of instructions whose sizes are fixed. */
 export class Piece implements Position {
   offsetBytes = 0;
@@ -38,6 +40,8 @@ export class Piece implements Position {
   table: Table | null = null;
   load: Load | null = null;
   source: SourceItem | null = null;
+  /** The branches that lead here, in order. */
+  arrivals: readonly Branch[] = noBranches;
   /** A run, as a range of the row's `instructions`. */
   firstInstruction = 0;
   instructionCount = 0;

@@ -64,6 +64,7 @@ export type CodeItem = { readonly provenance: Provenance | null } & (
 
 /** A compiled function or shared fragment: placed as a whole, though pools may be put inside it. */
 export interface CodeUnit {
+  /** Names the unit's start. */
   readonly label: Label;
   readonly items: CodeItem[];
 }

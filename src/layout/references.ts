@@ -20,7 +20,7 @@ export class References {
   addUnit({ items }: CodeUnit, section: Section, mayHoldConstants: boolean): void {
     for (const item of items) {
       if (item.kind === "instruction") {
-        if (item.reference) this.add(item.reference.label, section);
+        if (item.reference && item.reference.label.type !== "function") this.add(item.reference.label, section);
       } else if (item.kind === "literal") {
         const isPlainLoad = mayHoldConstants && item.register < S0;
         for (const { label, addend, kind } of item.words) {

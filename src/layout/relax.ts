@@ -23,17 +23,19 @@ export function unsettled(row: Row): InputError {
   return new InputError(`the sizes in section '${row.section.name}' depend on each other and do not settle`);
 }
 
+/** Returns whether any piece changed. */
+function growOnce(row: Row, addresses: Addresses): boolean {
+  row.measure();
+  addresses.forgetValues();
+  let hasChanged = false;
+  for (const piece of row.stretchy) if (stretch(piece, addresses)) hasChanged = true;
+  if (fitTables(row)) hasChanged = true;
+  return routeBranches(row) || hasChanged;
+}
+
 /** Grows pieces until all but the loads fit. Returns whether any changed. */
 function growPieces(row: Row, addresses: Addresses): boolean {
-  for (let round = 0; round < MAX_ROUNDS + row.pieces.length; round++) {
-    row.measure();
-    addresses.forgetValues();
-    let hasChanged = false;
-    for (const piece of row.stretchy) if (stretch(piece, addresses)) hasChanged = true;
-    if (fitTables(row)) hasChanged = true;
-    if (routeBranches(row)) hasChanged = true;
-    if (!hasChanged) return round > 0;
-  }
+  for (let round = 0; round < MAX_ROUNDS + row.pieces.length; round++) if (!growOnce(row, addresses)) return round > 0;
   throw unsettled(row);
 }
 
@@ -70,10 +72,9 @@ function shareDispatch(row: Row, units: UnitBuilder): boolean {
   return groups.length > 0;
 }
 
-function startAfresh(row: Row, addresses: Addresses): void {
+function startAfresh(row: Row): void {
   resetBranches(row);
   resetTables(row);
-  growPieces(row, addresses);
 }
 
 /** Makes the choices that relaxation cannot undo, and places the pools. `settle` must follow. */
@@ -81,11 +82,15 @@ export function planCompiled(row: Row, code: CompiledCode, units: UnitBuilder, a
   const turnsBranches = code.isEnabled("turn-branches");
   units.resolve();
   removeNeedlessBranches(row, turnsBranches);
-  startAfresh(row, addresses);
+  startAfresh(row);
+  // One round shows well enough which goals are far.
+  growOnce(row, addresses);
+  row.measure();
   const hasTurned = turnsBranches && turnPairs(row);
   const hasShared = code.isEnabled("share-dispatch") && shareDispatch(row, units);
-  if (hasTurned || hasShared) startAfresh(row, addresses);
+  if (hasTurned || hasShared) startAfresh(row);
   if (row.constants.length === 0) return;
+  growPieces(row, addresses);
   placePools(row, 0, false);
   if (code.isEnabled("prune-pools") && prunePools(row, addresses)) {
     for (const pool of row.pools) pool.piece.pool = null;

@@ -34,7 +34,9 @@ export class RowBuilder {
     const { row, waitingLabels } = this;
     const piece = new Piece(row, row.pieces.length, provenance);
     row.pieces.push(piece);
-    if (waitingLabels.length > 0) for (const label of waitingLabels.splice(0)) this.addresses.define(label, piece);
+    if (waitingLabels.length === 0) return piece;
+    for (const label of waitingLabels) this.addresses.define(label, piece);
+    waitingLabels.length = 0;
     return piece;
   }
 

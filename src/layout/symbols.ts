@@ -33,8 +33,11 @@ export class SymbolTable {
   /** Adds every symbol that belongs in the table even if nothing refers to it. */
   addNamed(): void {
     const { addresses } = this;
-    for (const label of new Set([...addresses.places.keys(), ...addresses.program.symbols.values()])) {
-      if (isTemporary(label) || !(addresses.isDefined(label) || label.binding === "global")) continue;
+    const named = [...addresses.places.keys(), ...addresses.program.symbols.values()].filter(
+      (label) => !isTemporary(label),
+    );
+    for (const label of new Set(named)) {
+      if (!(addresses.isDefined(label) || label.binding === "global")) continue;
       addresses.attempt(null, () => {
         const meant = addresses.equateValue(label);
         const isAnotherName = meant && (meant.label || meant.minus) && !addresses.positionOf(label);

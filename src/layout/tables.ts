@@ -7,7 +7,7 @@ import { InputError, present } from "../support/errors.js";
 import { LR, PC } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import { JUMP_REACH_BYTES } from "./branches.js";
-import { FarWay, instructionOf, type Piece, type Row, settingFlags, type Table } from "./pieces.js";
+import { instructionOf, type Piece, type Row, settingFlags, type Table } from "./pieces.js";
 import type { Writer } from "./writer.js";
 
 interface Dispatch {
@@ -98,22 +98,22 @@ function isNear(fromBytes: number, toBytes: number): boolean {
   return distanceBytes >= -JUMP_REACH_BYTES && distanceBytes < JUMP_REACH_BYTES;
 }
 
-/** The offsets of the unconditional jumps to `destination` that follow the table closely. */
-function jumpsNear(table: Table, destination: Piece): number[] {
-  const { row, index, offsetBytes } = table.piece;
-  const offsets: number[] = [];
-  for (let next = index + 1; next < row.pieces.length && !table.piece.isHot; next++) {
-    const piece = row.pieces[next];
-    if (piece.offsetBytes > offsetBytes + sharedDispatch.mostBytes) break;
-    const { branch } = piece;
-    const isPlain = branch?.mayHop && branch.condition === Condition.al && branch.goal.farWay === FarWay.call;
-    if (isPlain && branch.goal.destination === destination) offsets.push(piece.offsetBytes);
-  }
-  return offsets;
+/** The first unconditional jump to `destination` that follows the table. */
+function jumpAfter({ piece }: Table, destination: Piece): number | undefined {
+  if (piece.isHot) return undefined;
+  const jump = destination.arrivals.find(
+    (branch) =>
+      branch.goal.destination === destination &&
+      branch.piece.index > piece.index &&
+      branch.condition === Condition.al &&
+      branch.mayHop &&
+      !branch.goal.isTailCall,
+  );
+  return jump?.piece.offsetBytes;
 }
 
-/** Null if not even a trampoline is within reach of some entry. */
-function planAs(form: Dispatch, table: Table): Plan | null {
+/** Null if not even a trampoline is within reach of some entry, and may be null if the plan is too large. */
+function planAs(form: Dispatch, table: Table, bytesToBeat: number): Plan | null {
   const { piece, destinations } = table;
   const tableBytes = piece.offsetBytes + form.headBytes;
   const trampolines = new Map<Piece, number>();
@@ -129,10 +129,9 @@ function planAs(form: Dispatch, table: Table): Plan | null {
     // Until the piece has grown to hold the plan, what follows it seems to lie inside it.
     const ownBytes =
       destination.index > piece.index ? Math.max(destination.offsetBytes, endBytes) : destination.offsetBytes;
-    let landing = reaches(ownBytes)
-      ? ownBytes
-      : (detours.get(destination) ?? jumpsNear(table, destination).find(reaches));
-    if (landing === undefined) {
+    let landing = reaches(ownBytes) ? ownBytes : (detours.get(destination) ?? jumpAfter(table, destination));
+    if (landing === undefined || !reaches(landing)) {
+      if (trampolines.has(destination) || endBytes - piece.offsetBytes >= bytesToBeat) return null;
       landing = endBytes;
       trampolines.set(destination, endBytes);
       endBytes += isNear(endBytes, ownBytes) ? 2 : 4;
@@ -149,7 +148,7 @@ function bestPlan(table: Table, sharesDispatch = table.dispatcher !== null): Pla
   let best: Plan | null = null;
   for (const form of sharesDispatch ? [...forms, sharedDispatch] : forms) {
     if (best && best.sizeBytes <= form.headBytes + table.destinations.length * form.entryBytes) continue;
-    const plan = planAs(form, table);
+    const plan = planAs(form, table, best?.sizeBytes ?? Number.POSITIVE_INFINITY);
     if (plan && (!best || plan.sizeBytes < best.sizeBytes)) best = plan;
   }
   if (!best) throw new InputError(`a jump table of ${table.destinations.length} entries is too large`);

@@ -59,11 +59,19 @@ export class UnitBuilder {
     const { builder, row } = this;
     if (alignBytes > 2) builder.align(alignBytes, null);
     const firstIndex = row.pieces.length;
-    const labels = unit.items.flatMap((item) => (item.kind === "label" && item.label.name !== "" ? [item.label] : []));
-    if (!labels.includes(unit.label)) builder.addLabel(unit.label);
+    const symbols = [unit.label];
+    builder.addLabel(unit.label);
     this.isHot = isHot;
     this.run = null;
-    for (const item of unit.items) this.addItem(item);
+    for (const item of unit.items) {
+      if (item.kind === "instruction") this.addInstruction(item);
+      else if (item.kind !== "label") this.addItem(item);
+      else if (item.label !== unit.label) {
+        builder.addLabel(item.label);
+        if (item.label.type === "function") symbols.push(item.label);
+        this.run = null;
+      } else if (row.pieces.length > firstIndex) fail(`${unit.label.name} does not name the start of its unit`);
+    }
     let sizeBytes = 0;
     for (let index = firstIndex; index < row.pieces.length; index++) sizeBytes += row.pieces[index].sizeBytes;
     if (sizeBytes === 0 && hasSignificantAddress)
@@ -73,9 +81,7 @@ export class UnitBuilder {
     last.allowsPool = true;
     const first = row.pieces[firstIndex];
     first.isSignificant = hasSignificantAddress;
-    for (const label of [unit.label, ...labels]) {
-      if (label === unit.label || label.type === "function") builder.addresses.lastPieces.set(label, last);
-    }
+    for (const label of symbols) builder.addresses.lastPieces.set(label, last);
     if (!has(row.target, Feature.baseline) && !(sizeBytes > FAR_JUMP_THRESHOLD_BYTES && unit.items.some(savesLink))) {
       this.smallUnits.push([first, last]);
     }
@@ -123,15 +129,9 @@ export class UnitBuilder {
     return piece?.row === this.row && !(isCall && label.binding === "weak") ? piece : null;
   }
 
-  private addItem(item: CodeItem): void {
+  private addItem(item: Exclude<CodeItem, { kind: "instruction" | "label" }>): void {
     const { provenance } = item;
     switch (item.kind) {
-      case "instruction":
-        this.addInstruction(item);
-        return;
-      case "label":
-        this.builder.addLabel(item.label);
-        break;
       case "jump":
         this.addBranch(item.condition, -1, item.target, FarWay.call, provenance);
         break;
