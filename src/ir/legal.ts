@@ -73,6 +73,12 @@ export function stackOffsetBytes(location: Location): number {
   return -1 - location;
 }
 
+/**
+ * An attribute for local functions that thimble makes itself, and for their calls: arguments and results take r0-r6, in
+ * order, and the callee may change all of those that it uses.
+ */
+export const MORE_REGISTERS = "thimble-more-registers";
+
 /** Where AAPCS puts each register-sized part of the arguments and results. */
 export interface Signature {
   readonly parameters: readonly Location[];

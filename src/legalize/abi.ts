@@ -3,7 +3,7 @@
  * types as LLVM applies them. An aggregate or vector is its leaves in order, and a leaf is its words, lowest first.
  */
 import { type Attributes, noAttributes, type Prototype } from "../ir/instruction.js";
-import { type Location, type Signature, stackLocation } from "../ir/legal.js";
+import { type Location, MORE_REGISTERS, type Signature, stackLocation } from "../ir/legal.js";
 import { alignUp, doubleType, floatType, functionType, i32, type Type, voidType } from "../ir/types.js";
 import { D0, S0 } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
@@ -12,6 +12,7 @@ import { leafCount, leavesOf } from "./leaves.js";
 import { wordCount } from "./scalar.js";
 
 export const ARGUMENT_REGISTERS = 4;
+const MORE_ARGUMENT_REGISTERS = 7;
 const FLOAT_ARGUMENT_REGISTERS = 16;
 const MAX_HOMOGENEOUS_MEMBERS = 4;
 
@@ -72,10 +73,16 @@ class Allocator {
   /** Bit N: sN is taken. */
   private takenFloats = 0;
 
+  private readonly usesFloats: boolean;
+  private readonly registerCount: number;
+
   constructor(
+    prototype: Prototype,
     private readonly target: Target,
-    private readonly usesFloats: boolean,
-  ) {}
+  ) {
+    this.usesFloats = usesFloatRegisters(prototype, target);
+    this.registerCount = prototype.attributes.has(MORE_REGISTERS) ? MORE_ARGUMENT_REGISTERS : ARGUMENT_REGISTERS;
+  }
 
   private stack(words: number, alignBytes: number): void {
     this.stackBytes = alignUp(this.stackBytes, alignBytes);
@@ -83,8 +90,8 @@ class Allocator {
   }
 
   core(words: number, alignBytes: number): void {
-    if (alignBytes >= 8) this.nextRegister = alignUp(this.nextRegister, 2);
-    const inRegisters = Math.min(words, ARGUMENT_REGISTERS - this.nextRegister);
+    if (alignBytes >= 8 && this.registerCount === ARGUMENT_REGISTERS) this.nextRegister = alignUp(this.nextRegister, 2);
+    const inRegisters = Math.min(words, this.registerCount - this.nextRegister);
     for (let word = 0; word < inRegisters; word++) this.locations.push(this.nextRegister++);
     if (inRegisters < words) this.stack(words - inRegisters, alignBytes >= 8 ? 8 : 4);
   }
@@ -92,7 +99,7 @@ class Allocator {
   /** An argument is split between registers and stack only while the stack is empty (rule C.5). */
   private keepWhole(words: number, alignBytes: number): void {
     const first = alignUp(this.nextRegister, alignBytes >= 8 ? 2 : 1);
-    if (this.stackBytes > 0 && first + words > ARGUMENT_REGISTERS) this.nextRegister = ARGUMENT_REGISTERS;
+    if (this.stackBytes > 0 && first + words > this.registerCount) this.nextRegister = this.registerCount;
   }
 
   /** The lowest free run, so that a float fills the gap that a double left. */
@@ -151,10 +158,11 @@ class Allocator {
 }
 
 /** Null if the result does not fit in registers. */
-function resultLocations(type: Type, target: Target, usesFloats: boolean): Location[] | null {
+function resultLocations(prototype: Prototype, target: Target): Location[] | null {
+  const type = prototype.type.result;
   if (type === voidType) return [];
-  if (leafCount(type) > ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS) return null;
-  const results = new Allocator(target, usesFloats);
+  if (leafCount(type) > MORE_ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS) return null;
+  const results = new Allocator(prototype, target);
   // Results are packed, except that LLVM gives a double an even pair wherever it has float registers.
   const pairsDoubles = has(target, Feature.singleFloat);
   for (const leaf of leavesOf(type)) results.leaf(leaf.type, pairsDoubles && leaf.type === doubleType ? 8 : 4);
@@ -170,9 +178,8 @@ function partAttributes(type: Type, attributes: Attributes): Attributes {
 }
 
 function computeLayout(prototype: Prototype, argumentTypes: readonly Type[], target: Target): CallLayout {
-  const usesFloats = usesFloatRegisters(prototype, target);
-  const results = resultLocations(prototype.type.result, target, usesFloats);
-  const allocator = new Allocator(target, usesFloats);
+  const results = resultLocations(prototype, target);
+  const allocator = new Allocator(prototype, target);
   const { locations } = allocator;
   if (results === null) allocator.core(1, 4);
   const parameterAttributes = locations.map(() => noAttributes);

@@ -1,6 +1,7 @@
 /** Both ends of a call: arguments and results at the caller, and parameters, `ret` and variable arguments in the callee. */
 import { wordConstant } from "../ir/constants.js";
 import { type Argument, Flag, type Instruction, type Prototype, type Value } from "../ir/instruction.js";
+import { MORE_REGISTERS } from "../ir/legal.js";
 import type { IrFunction } from "../ir/module.js";
 import { alignUp, i32, integerType, type Type, voidType } from "../ir/types.js";
 import type { Target } from "../target/target.js";
@@ -127,7 +128,11 @@ export function translateCall(translation: Translation, call: Instruction, proto
   }
   if (forwards) parts.push(...emitter.subject.parameters.slice(parts.length));
   const target = callee.kind === "function" || callee.kind === "alias" ? callee : values.word(callee);
-  const legal = emitCall(emitter, target, layout, parts, call.flags & (usesFrame ? Flag.notail : TAIL_FLAGS));
+  // A callee that takes more registers may change some that our own caller expects to survive.
+  const flags = prototype.attributes.has(MORE_REGISTERS)
+    ? Flag.notail
+    : call.flags & (usesFrame ? Flag.notail : TAIL_FLAGS);
+  const legal = emitCall(emitter, target, layout, parts, flags);
   if (call.users.length === 0) return [];
   if (resultPlace !== null) return loadLeaves(emitter, resultPlace, call.type);
   const upper = promisedUpper(prototype.resultAttributes) || promisedUpper(declared.resultAttributes);

@@ -27,7 +27,10 @@ export function standardConvention({ parameters, results, stackBytes, pushedRegi
     results,
     stackBytes,
     pushedRegisters,
-    clobbers: CALLER_SAVED,
+    clobbers: [...parameters, ...results].reduce(
+      (set, at) => (at >= 0 && at < IP ? set | (1 << at) : set),
+      CALLER_SAVED,
+    ),
     floatClobbers: CALLER_SAVED_FLOATS,
     needsAlignedStack: true,
   };

@@ -1,8 +1,9 @@
 /** Generated calls in both directions between our code and another compiler's. */
 import test from "ava";
+import { MORE_REGISTERS } from "../../src/ir/legal.js";
 import { allMachines, linkAndRun, m0, m4, m4Softfp, m7 } from "../support/machines.js";
 import { clangIr, gccObject, llcObject } from "../support/peers.js";
-import { thimbleObject } from "../support/programs.js";
+import { functionCode, sameAsLlc, thimbleObject } from "../support/programs.js";
 import { randomSource } from "./cases.js";
 
 interface CType {
@@ -141,5 +142,37 @@ for (const [seed, machine] of [m0, m4, m4Softfp, m7].entries()) {
       const objects = [harness, thimbleObject(ours, machine), llcObject(theirs, machine)];
       t.deepEqual(linkAndRun(objects, machine), { output: `${FUNCTION_COUNT}\n`, status: 0 });
     }
+  });
+}
+
+for (const machine of [m0, m4]) {
+  test(`${machine.name}: a helper of our own takes and gives more words in registers`, (t) => {
+    const state = "{i32, i32, i64, i32, i32}";
+    const types = ["i32", "i32", "i64", "i32", "i32"];
+    const fields = (from: string) =>
+      types.map((_, at) => `%${from}${at} = extractvalue ${state} %${from}, ${at}`).join("\n");
+    const actuals = (from: string) => types.map((type, at) => `${type} %${from}${at}`).join(", ");
+    const ir = `@format = constant [19 x i8] c"%x %x %x %x %x %x\\0A\\00"
+declare i32 @printf(ptr, ...)
+define internal ${state} @step(${actuals("p")}, i32 %k) #0 {
+  %sum = add i32 %p4, %k\n%wide = zext i32 %p1 to i64\n%product = mul i64 %p2, %wide
+  ${["i32 %sum", "i32 %p0", "i64 %product", "i32 %p1", "i32 %p3"].map((field, at) => `%r${at + 1} = insertvalue ${state} ${at ? `%r${at}` : "poison"}, ${field}, ${at}`).join("\n")}
+  ret ${state} %r5
+}
+define ${state} @last(i32 %k) noinline nounwind {
+  %r = tail call ${state} @step(i32 1, i32 %k, i64 3, i32 4, i32 5, i32 %k) #0
+  ret ${state} %r
+}
+define i32 @main() nounwind {
+  %a = call ${state} @last(i32 77)\n${fields("a")}
+  %b = call ${state} @step(${actuals("a")}, i32 9) #0\n${fields("b")}
+  %c = call ${state} @step(${actuals("b")}, i32 %a0) #0\n${fields("c")}
+  %low = trunc i64 %c2 to i32
+  call i32 (ptr, ...) @printf(ptr @format, i32 %c0, i32 %c1, i32 %low, i32 %c3, i32 %c4, i32 %b3)
+  ret i32 0
+}
+attributes #0 = { noinline nounwind "${MORE_REGISTERS}" }`;
+    sameAsLlc(t, ir, machine);
+    t.notRegex(functionCode(ir, "step", machine).listing, /\[r\d/);
   });
 }
