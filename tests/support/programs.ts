@@ -63,6 +63,6 @@ export function functionCode(text: string, name: string, machine: Machine, optio
     .split("\n")
     .map((line) => line.trim().replace(/\s+/g, " "));
   const start = lines.indexOf(`${name}:`) + 1;
-  const end = lines.findIndex((line, at) => at >= start && line.startsWith(`.size ${name},`));
+  const end = [...lines, ""].findIndex((line, at) => at >= start && /^($|\.(global|weak|type|section) )/.test(line));
   return { bytes: bytes.subarray(value & ~1, (value & ~1) + sizeBytes), listing: lines.slice(start, end).join("\n") };
 }
