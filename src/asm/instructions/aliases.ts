@@ -45,6 +45,10 @@ export function respell({ spelling, stem }: Mnemonic, written: readonly Written[
         first,
         immediate(stem.startsWith("sub") ? symbols.operate("-", 0n, third.value) : third.value),
       );
+    case "adr":
+      // With a `#`, only a number is a distance from pc.
+      if (written.length !== 2 || second.kind !== "value" || typeof second.value !== "object") return null;
+      return spelt(stem, first, { ...second, hasHash: false });
     case "ldrd":
     case "strd": {
       const register = registerIn(first) + 1;
