@@ -22,7 +22,7 @@ const RETURN_BYTES = 2;
 /** What a call costs in moves and spills, for each word that it takes or gives. */
 const BYTES_PER_WORD = 1.5;
 
-/** Instructions that only feed the next one, and the values that they take from outside. */
+/** An operation with the instructions that feed it, and the values that they take from outside. */
 interface Use {
   readonly chain: readonly Instruction[];
   readonly inputs: readonly Value[];
@@ -33,7 +33,7 @@ function intrinsicOf(value: Value | undefined): string {
   return callee?.kind === "function" && callee.name.startsWith("llvm.") ? callee.name.split(".")[1] : "";
 }
 
-function isExtension(value: Value): boolean {
+function isExtension(value: Value): value is Instruction {
   return value.kind === "instruction" && (value.op === "zext" || value.op === "sext");
 }
 
@@ -41,7 +41,7 @@ function isExtension(value: Value): boolean {
 const costlyOnThumb1 = new Set(["ctlz", "cttz", "bitreverse", "sadd", "ssub", "fptosi", "fptoui"]);
 const costlyWhenWide = new Set([...costlyOnThumb1, "fshl", "fshr", "ctpop", "uadd", "usub", "umul", "smul"]);
 
-/** The instructions that make up a costly operation, starting at this one; empty if it is not one. */
+/** The instructions that make up the costly operation that this one is; empty if it is not one. */
 function costlyChain(start: Instruction, target: Target): Instruction[] {
   const { op, operands, users } = start;
   const [user] = users;
@@ -54,8 +54,9 @@ function costlyChain(start: Instruction, target: Target): Instruction[] {
     if (op === "load") return users.length === 1 ? [start, swap] : [start];
     return swap.users.length === 1 ? [swap, start] : [start];
   }
-  if (op === "mul")
-    return start.type.bits >= 64 && start.type.kind === "integer" && !operands.every(isExtension) ? [start] : [];
+  if (op === "mul" && start.type.kind === "integer" && start.type.bits >= 64) {
+    return operands.every(isExtension) ? [...new Set(operands), start] : [start];
+  }
   if (op === "call") {
     const { kind, bits } = operands[1]?.type ?? voidType;
     const costly = bits > 32 ? costlyWhenWide : has(target, Feature.thumb2) ? null : costlyOnThumb1;
@@ -66,12 +67,10 @@ function costlyChain(start: Instruction, target: Target): Instruction[] {
     : [];
 }
 
-/** Small constants stay in the helper, where they are cheaper and where intrinsics may need them. */
+/** Constants stay in the helper, where they are cheaper and where intrinsics may need them. */
 function staysInside(operand: Value, instruction: Instruction, position: number): boolean {
   if (instruction.op === "call" && position === 0) return true;
-  return (
-    operand.kind === "integer" && instruction.op !== "store" && (instruction.op !== "mul" || operand.type.bits >= 64)
-  );
+  return operand.kind === "integer" && instruction.op !== "store";
 }
 
 /** Uses with equal keys can call the same helper. */
@@ -79,7 +78,7 @@ function describe(chain: readonly Instruction[], section: string | null): [key: 
   const inputs: Value[] = [];
   const words = chain.flatMap((instruction) => {
     const operands = instruction.operands.map((operand, position) => {
-      if (operand === chain[0]) return "chain";
+      if (operand.kind === "instruction" && chain.includes(operand)) return `#${chain.indexOf(operand)}`;
       if (staysInside(operand, instruction, position))
         return operand.kind === "integer" ? operand.value : (operand as IrFunction).name;
       if (!inputs.includes(operand)) inputs.push(operand);
@@ -144,8 +143,9 @@ function findUses({ module, target }: PassContext): Map<string, Use[]> {
       for (let at = block.first; at !== null; at = at.next) {
         let chain = costlyChain(at, target);
         if (chain.length === 0) continue;
-        if (chain.some((instruction) => taken.has(instruction))) chain = [at];
-        for (const instruction of chain) taken.add(instruction);
+        // A swap between a load and a store goes with the load.
+        if (taken.has(chain[0])) chain = [at];
+        taken.add(chain[chain.length - 1]);
         const [key, use] = describe(chain, subject.section);
         addTo(uses, key, use);
       }
@@ -158,9 +158,9 @@ function findUses({ module, target }: PassContext): Map<string, Use[]> {
 function callHelper(helper: IrFunction, chain: readonly Instruction[]): void {
   // An input may have been replaced by a call since the use was found.
   const [, { inputs }] = describe(chain, null);
-  const place = chain.find(({ op }) => op === "load" || op === "store") ?? chain[0];
-  chain[chain.length - 1].replaceWith(Builder.before(place).call(helper, helper.prototype, inputs));
-  chain[0].erase();
+  const last = chain[chain.length - 1];
+  last.replaceWith(Builder.before(chain[0].op === "load" ? chain[0] : last).call(helper, helper.prototype, inputs));
+  for (const instruction of chain) if (instruction.users.length === 0) instruction.erase();
 }
 
 export const shareCostlyOperations: ModulePass = {
@@ -170,8 +170,8 @@ export const shareCostlyOperations: ModulePass = {
     for (const uses of findUses(context).values()) {
       if (uses.length < 2 && !context.isForced(NAME)) continue;
       const [, model] = describe(uses[0].chain, null);
-      const { op } = model.chain[0];
-      const helper = makeHelper(model, context.module.unusedName(`thimble.${intrinsicOf(model.chain[0]) || op}`));
+      const main = model.chain.find((instruction) => !isExtension(instruction)) ?? model.chain[0];
+      const helper = makeHelper(model, context.module.unusedName(`thimble.${intrinsicOf(main) || main.op}`));
       if (!(context.isForced(NAME) || pays(helper, uses.length, context)) || !context.permit(NAME, null)) continue;
       context.module.add(helper);
       for (const { chain } of uses) callHelper(helper, chain);

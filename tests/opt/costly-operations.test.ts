@@ -21,13 +21,14 @@ SEPARATE void copy(uint8_t *p) { uint64_t v; memcpy(&v, p, 8); v = __builtin_bsw
 SEPARATE __attribute__((section(".text.apart"))) uint32_t apart(uint8_t *p) { return LITTLE(p) + 1; }
 SEPARATE __attribute__((hot)) uint32_t busy(uint8_t *p) { return LITTLE(p) + 2; }
 SEPARATE uint64_t mix(uint64_t a, uint64_t b) { return __builtin_rotateleft64(a * b, 31) * 0x9e3779b185ebca87 + __builtin_clzll(a | 1); }
+SEPARATE int scale(int a, int b, int c) { return ((int64_t)a * b >> 15) + ((int64_t)a * c >> 16) + ((int64_t)c * c >> 31); }
 uint8_t bytes[32];
 int main(void) {
   for (int i = 0; i < 32; i++) bytes[i] = i * 37 + 130;
   for (uint8_t *p = bytes; p < bytes + 4; p++) {
     uint64_t w = mix(wide(p), wide(p + 9));
     printf("%lx %lx %lx %lx %lx %lx", little(p), several(p), (uint32_t)w, (uint32_t)(w >> 32), partial(p, w), apart(p) ^ busy(p + 1));
-    printf(" %lx\\n", overwritten(p, bytes + 2));
+    printf(" %lx %x\\n", overwritten(p, bytes + 2), scale(w, w >> 32, w >> 7));
     put(p + 1, w, w >> 20); interrupted(p, bytes + 1, w >> 9); copy(p + 7);
   }
 }`;
