@@ -52,6 +52,8 @@ class Access {
   readonly isRegular: boolean;
   readonly isPlain: boolean;
   readonly isExclusive: boolean;
+  /** The IR promises lock-free `__sync` functions in place of the exclusives that this CPU lacks. */
+  readonly usesSync: boolean;
 
   constructor(
     private readonly emitter: Emitter,
@@ -63,6 +65,9 @@ class Access {
     this.isRegular = [1, 2, 4, 8].includes(this.sizeBytes) && place.alignBytes >= this.sizeBytes;
     this.isPlain = this.isRegular && this.sizeBytes <= 4;
     this.isExclusive = this.isPlain && emitter.has(Feature.baseline);
+    const features = emitter.subject.prototype.attributes.get("target-features");
+    this.usesSync =
+      this.isPlain && !this.isExclusive && typeof features === "string" && features.includes("+atomics-32");
   }
 
   private barrierFor(...kinds: Ordering[]): void {
@@ -104,6 +109,13 @@ class Access {
     return output ? loadScalar(emitter, output, type) : answer;
   }
 
+  private callSync(name: string, values: readonly Scalar[]): Scalar {
+    const operands = [fromWord(this.place.address), ...values];
+    return this.betweenBarriers(
+      () => callRuntime(this.emitter, `__sync_${name}_${this.sizeBytes}`, this.type, operands, "frame")[0],
+    );
+  }
+
   private exclusively(
     body: string,
     stored: string,
@@ -142,6 +154,10 @@ class Access {
       const old = this.exclusively(`cmp $0, $3\nbne ${RETRY}.end`, "$4", "$1", "=&l,=&l,l,l,l", words);
       return [old, fromCondition(emitter.test("eq", old.top, words[0]))];
     }
+    if (this.usesSync) {
+      const old = this.callSync("val_compare_and_swap", [expected, desired]);
+      return [old, fromCondition(compare(emitter, "eq", old, expected))];
+    }
     const slot = this.spilled(expected);
     const replaced = this.callLibrary("compare_exchange", [fromWord(slot.address)], desired, i1);
     return [loadScalar(emitter, slot, this.type), replaced];
@@ -151,6 +167,8 @@ class Access {
   modify(operation: string, value: Scalar): Scalar | null {
     const update = exclusiveUpdates.get(operation);
     if (operation !== "xchg" && (update === undefined || !this.isRegular)) return null;
+    if (this.usesSync)
+      return this.callSync(update === undefined ? "lock_test_and_set" : `fetch_and_${operation}`, [value]);
     if (!this.isExclusive)
       return this.callLibrary(operation === "xchg" ? "exchange" : `fetch_${operation}`, [], value, this.type);
     const words = [wordOf(this.emitter, value)];

@@ -11,6 +11,7 @@ import {
   conditionOf,
   constantOf,
   constantScalar,
+  enterFpu,
   fitsFpu,
   fpuValueOf,
   retyped,
@@ -53,6 +54,17 @@ export function helperLetter(type: Type): string {
 export function changePrecision(emitter: Emitter, value: Scalar, type: Type): Scalar {
   const from = value.type;
   if (from === type) return value;
+  if (from === halfType && emitter.has(Feature.singleFloat)) {
+    const single = emitter.machine("vcvtb.f32.f16", floatType, [enterFpu(emitter, value.parts)]);
+    return changePrecision(emitter, new Scalar(floatType, [single]), type);
+  }
+  if (type === halfType && from === floatType && emitter.has(Feature.singleFloat)) {
+    // It writes half of a register, so it also reads that register.
+    const single = fpuValueOf(emitter, value);
+    return new Scalar(type, [
+      emitter.emit("bitcast", i32, [emitter.machine("vcvtb.f16.f32", floatType, [single, single])]),
+    ]);
+  }
   // libgcc's half conversions take and give encodings, so they use core registers under every float ABI.
   if (from === halfType) {
     const [single] = callRuntime(emitter, "__gnu_h2f_ieee", i32, [retyped(emitter, value, i16)]);

@@ -68,6 +68,21 @@ void run(void) {
   atomicLibrary,
 );
 
+test("m0: atomics through the __sync functions, where the IR asks for them", (t) => {
+  const source = `${header}int cell = 3;
+void run(void) {
+  int expected = 7;
+  CHECK(__atomic_fetch_add(&cell, 4, 5) == 3 && __atomic_compare_exchange_n(&cell, &expected, 9, 0, 5, 5));
+  CHECK(__atomic_exchange_n(&cell, 1, 5) == 9 && !__atomic_compare_exchange_n(&cell, &expected, 2, 0, 5, 5) && expected == 1);
+}`;
+  const library = `
+#define DEFINE(name, value, ...) int name(int *p, __VA_ARGS__) __asm__("__sync_" #name "_4"); \\
+  int name(int *p, __VA_ARGS__) { int old = *p; *p = value; return old; }
+DEFINE(fetch_and_add, old + v, int v) DEFINE(lock_test_and_set, v, int v) DEFINE(val_compare_and_swap, old == e ? v : old, int e, int v)`;
+  const ir = clangIr(source, m0, ["-Xclang", "-target-feature", "-Xclang", "+atomics-32"]);
+  t.is(linkAndRun([gccObject(harness + library, m0), thimbleObject(ir, m0)], m0).output, "done\n");
+});
+
 program(
   "stack objects",
   [m0, m4],
