@@ -25,10 +25,10 @@ export class Trials {
     this.instructionsLeft = subject.blocks.some((block) => block.addressTaken) ? 0 : budgets[context.effort];
   }
 
-  /** Makes the edit if it is forced, or saves bytes with its tables counted. */
-  attempt(edit: Edit): boolean {
+  /** Makes the edit if it saves bytes with its tables counted; with no trial if it is forced or `isCertain`. */
+  attempt(edit: Edit, isCertain = false): boolean {
     const { name, subject, context } = this;
-    const bytes = context.isForced(name) ? null : this.measure(edit);
+    const bytes = isCertain || context.isForced(name) ? null : this.measure(edit);
     if (bytes === undefined || !context.permit(name, subject)) return false;
     for (const table of edit((original) => original)) {
       table.name = context.module.unusedName(table.name);

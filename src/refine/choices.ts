@@ -17,8 +17,6 @@ export const choices = [
   "new-counters",
   /** Leave common instructions in the predecessors of a join. */
   "keep-tails",
-  /** Let each edge load the constants of phis for itself. */
-  "keep-edges",
   /** Keep one return, at the price of tail calls. */
   "shared-return",
   /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */

@@ -1,11 +1,11 @@
 /**
  * Keeps one of each set of blocks that do the same and go to the same places. Before allocation this also catches the
- * copies that would get different registers, and the edges that only load the same constants into a join's phis.
+ * copies that would get different registers.
  *
  *     a: call @fail(3); unreachable;   b: call @fail(3); unreachable     =>     a alone, with b's predecessors
  */
 import type { Block } from "../ir/block.js";
-import { canRetarget, clearBlock, removeUnreachableBlocks, splitPredecessors } from "../ir/edit.js";
+import { canRetarget, clearBlock, removeUnreachableBlocks } from "../ir/edit.js";
 import { isSameOperation, mergeProperties } from "../ir/effects.js";
 import { type Instruction, isLocal, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
@@ -110,34 +110,3 @@ function run(subject: IrFunction, context: RefineContext): boolean {
 }
 
 export const mergeBlocks: RefinePass = { name: "merge-blocks", effort: "quick", run };
-
-function shareEdgesInto(join: Block, context: RefineContext): boolean {
-  const phis = join.phis();
-  const numbering = new Numbering();
-  const groups = new Map<string, Block[]>();
-  for (const source of join.predecessors) {
-    const values = phis.map((phi) => phi.incoming(source));
-    if (!canRetarget(source) || values.every((value) => isLocal(value) || value.kind === "undef")) continue;
-    const key = values.map((value) => numbering.of(value)).join();
-    const group = groups.get(key);
-    if (group === undefined) groups.set(key, [source]);
-    else group.push(source);
-  }
-  const shared = [...groups.values()].filter(
-    (sources) => sources.length > 1 && sources.length < join.predecessors.length,
-  );
-  if (shared.length === 0 || context.isFlipped("keep-edges") || !context.permit(shareEdges.name, join.parent))
-    return false;
-  for (const sources of shared) splitPredecessors(join, sources);
-  return true;
-}
-
-/** Edges that load the same constants into phis get one block to do it in. Clean-up would remove that block again. */
-export const shareEdges: RefinePass = {
-  name: "share-edges",
-  effort: "quick",
-  run: (subject, context) =>
-    subject.blocks.filter(
-      (join) => join.predecessors.length > 2 && join.first?.op === "phi" && shareEdgesInto(join, context),
-    ).length > 0,
-};

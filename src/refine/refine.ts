@@ -15,7 +15,7 @@ import { forwardMemory } from "./forward-memory.js";
 import { hoistCommon } from "./hoist-common.js";
 import { chooseCounters } from "./loops/choose-counters.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
-import { mergeBlocks, shareEdges } from "./merge-blocks.js";
+import { mergeBlocks } from "./merge-blocks.js";
 import { mergeStores } from "./merge-stores.js";
 import { REBASE_PASS, rebaseAddresses } from "./rebase.js";
 import { scheduleBlocks } from "./schedule.js";
@@ -64,7 +64,6 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "schedule", effort: "quick", run: scheduleBlocks },
   { name: "derive-constants", effort: "quick", run: deriveConstants },
   tailReturns,
-  shareEdges,
 ];
 
 /** What `--disable` can name here. */

@@ -30,6 +30,7 @@ export type Meaning =
   | { readonly kind: "same"; readonly value: Value }
   | { readonly kind: "constants"; readonly values: readonly Constant[] }
   | { readonly kind: "offset"; readonly base: Column; readonly offsetBytes: Column }
+  | { readonly kind: "negated"; readonly source: Column }
   | { readonly kind: "earlier"; readonly lane: Lane; readonly distance: number };
 
 export interface Column {
@@ -56,8 +57,8 @@ function valueIn(lane: Lane, round: number): Value | undefined {
   return round < 0 ? lane.history[-1 - round] : lane.members[round];
 }
 
-function isRotation({ op, operands: [callee, first, second] }: Instruction): boolean {
-  return op === "call" && callee.kind === "function" && /^llvm\.fsh[lr]\./.test(callee.name) && first === second;
+function isRotation({ op, operands: [callee, first, second] }: Instruction, name = "llvm.fsh"): boolean {
+  return op === "call" && callee.kind === "function" && callee.name.startsWith(name) && first === second;
 }
 
 /** Whether constants that differ may become a variable there. */
@@ -188,9 +189,19 @@ export class Alignment {
       const varies = !mayVary(members[0], position) && operands.some((operand) => operand.kind === "integer");
       const changes = varies ? cutsWhere(operands) : [];
       if (changes.length > 0) return changes;
-      lane.operands.push(this.column(operands));
+      const isAngle = position === 3 && isRotation(members[0], "llvm.fshl.i32") && cutsWhere(operands).length > 0;
+      lane.operands.push(isAngle ? this.leftAngle(operands) : this.column(operands));
     }
     return null;
+  }
+
+  /** The processor only rotates right, so a table holds the opposite amounts, and the two negations cancel. */
+  private leftAngle(values: readonly Value[]): Column {
+    if (!values.every((value) => value.kind === "integer")) return this.column(values);
+    return {
+      values,
+      meaning: { kind: "negated", source: this.column(values.map(({ word }) => wordConstant(-word & 31))) },
+    };
   }
 
   /** Where in the body a read must be; null if anywhere. */

@@ -173,6 +173,7 @@ export class LoopWriter {
     if (meaning.kind === "same") return meaning.value;
     if (meaning.kind === "lane") return this.laneValue(meaning);
     if (meaning.kind === "constants") return this.constant(column, meaning.values);
+    if (meaning.kind === "negated") return body.binary("sub", wordConstant(0), this.columnValue(meaning.source));
     if (meaning.kind === "offset") {
       const [base, offsetBytes] = [this.columnValue(meaning.base), this.columnValue(meaning.offsetBytes)];
       return base.kind === "zero"

@@ -59,7 +59,7 @@ export function estimateSavedBytes(alignment: Alignment, placement: Placement, c
     savedBytes -= 2 * depth;
   }
   if (historyBytes > MAX_HISTORY_BYTES) return null;
-  if (context.isForced("reroll")) return Math.max(1, savedBytes);
+  if (context.isForced("reroll")) return savedBytes;
   const isFree = addedSteps * rounds <= FREE_STEPS && lanes.every(({ history }) => history.length === 0);
   return savedBytes > 0 && (isFree || steps + addedSteps <= steps * MAX_SLOWDOWN) ? savedBytes : null;
 }
