@@ -1,14 +1,14 @@
 /** thimble as a library. Everything here works in memory, and starts no other program. */
-import { type BuildOptions, build } from "./driver/build.js";
+import { build } from "./driver/build.js";
 import { flashBytes } from "./driver/compile.js";
 import { optimizeToText } from "./driver/optimize.js";
-import type { CompileOptions, TextInput } from "./driver/options.js";
+import type { BuildOptions, CompileOptions, TextInput } from "./driver/options.js";
 import { type PassStatistics, passStatistics } from "./driver/statistics.js";
 import { type BoardDescription, builtInBoard, makeBoard } from "./image/board.js";
 import type { Target } from "./target/target.js";
 
-export type { Format } from "./driver/build.js";
 export { type InspectInput, type InspectOptions, inspect, listing } from "./driver/inspect.js";
+export type { Format } from "./driver/options.js";
 export type { Effort } from "./opt/pass.js";
 export type { Inspection, Line } from "./report/inspect/inspection.js";
 export { InputError, InternalError, type Place, UsageError } from "./support/errors.js";
@@ -44,7 +44,7 @@ export function compile(input: string | readonly TextInput[], options: Options =
   const board = typeof wanted === "string" ? builtInBoard(wanted) : wanted && makeBoard("<board>", wanted);
   const { compilation, image, output } = build(inputsOf(input), { ...options, board });
   const size = image?.flash.length ?? flashBytes(compilation.object);
-  return { output, flashBytes: size, target: compilation.target, passes: passStatistics(compilation) };
+  return { output, flashBytes: size, target: compilation.target, passes: passStatistics(compilation.accounts) };
 }
 
 /** `thimble as`: an object file from assembly text. */

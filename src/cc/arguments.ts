@@ -41,7 +41,7 @@ const takesNextWord =
 const linkFlag =
   /^(-[LlTuez]|-Wl,|-Xlinker$|--entry|-(nostdlib(\+\+)?|nostartfiles|nodefaultlibs|nolibc|static(-lib.*)?|s|r|no-pie|rdynamic)$|--?(rtlib|unwindlib)=)/;
 const toolchainFlag =
-  /^(-m(cpu|arch|fpu|float-abi)=|-m(thumb|arm|soft-float|hard-float|(big|little)-endian)$|--?(specs|sysroot|target)\b|-B)/;
+  /^(-m(cpu|arch|fpu|float-abi)=|-m(thumb|arm|soft-float|hard-float|(big|little)-endian)$|--?(specs|sysroot|target|oslib|crt0)\b|-B)/;
 
 type Rule = readonly [RegExp, (invocation: Invocation, value: string) => void];
 

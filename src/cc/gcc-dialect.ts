@@ -18,7 +18,7 @@ const translations: readonly (readonly [RegExp, readonly string[]])[] = [
   ],
   [/^-f(no-)?(cyclomatic-complexity|fat-lto-objects|use-linker-plugin|whole-program|conserve-stack|caller-saves)$/, []],
   [/^-f(no-)?(inline-small-functions|inline-functions-called-once|early-inlining|defer-pop|shrink-wrap|analyzer)$/, []],
-  [/^(--param=|--?specs=|-B|-fcallgraph-info|-pass-exit-codes$|-save-temps)/, []],
+  [/^(--(param|oslib|crt0)=|--?specs=|-B|-fcallgraph-info|-pass-exit-codes$|-save-temps)/, []],
 ];
 
 export function translateFlags(flags: readonly string[]): string[] {

@@ -1,5 +1,5 @@
 /** The objects and archives on a link line, and the same line without some of them. */
-import { existsSync, mkdtempSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isBitcode } from "../driver/bitcode.js";
 import { disassembleBitcode } from "../driver/clang.js";
@@ -7,7 +7,7 @@ import type { ObjectFile } from "../elf/object.js";
 import { isElf, readElf, startsWith } from "../elf/read.js";
 import { type ArchiveMember, readArchive } from "../elf/read-archive.js";
 import { writeArchive } from "../elf/write-archive.js";
-import { readBytes } from "../support/files.js";
+import { isFile, readBytes } from "../support/files.js";
 import type { Invocation } from "./arguments.js";
 import { type Carried, cargoOf, MARKER_PREFIX } from "./carrier.js";
 import { compileIr } from "./compile-step.js";
@@ -42,10 +42,10 @@ const takesNextWord =
 
 /** The file that a word names: itself, or for `-lNAME` the first match in the `-L` folders. */
 function fileNamedBy(word: string, folders: readonly string[]): string | undefined {
-  if (!word.startsWith("-")) return existsSync(word) && statSync(word).isFile() ? word : undefined;
+  if (!word.startsWith("-")) return isFile(word) ? word : undefined;
   if (!word.startsWith("-l")) return undefined;
   const name = word.startsWith("-l:") ? word.slice(3) : `lib${word.slice(2)}.a`;
-  return folders.map((folder) => join(folder, name)).find(existsSync);
+  return folders.map((folder) => join(folder, name)).find(isFile);
 }
 
 export function searchFolders(words: readonly string[]): string[] {

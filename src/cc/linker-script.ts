@@ -2,9 +2,8 @@
  * What a link line and its scripts might say about symbols, files and sections. The scripts are not interpreted: every
  * word counts as a possible symbol and a possible pattern, and a false match costs only bytes.
  */
-import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../support/files.js";
+import { isFile, readText } from "../support/files.js";
 import { searchFolders } from "./link-inputs.js";
 
 export interface ScriptFacts {
@@ -32,9 +31,7 @@ function readScripts(words: readonly string[]): string[] {
   const names = new Set([...valuesOf(words, /^(-T|--?script)/), ...implicit]);
   const texts: string[] = [];
   for (const name of names) {
-    const path = [name, ...folders.map((folder) => join(folder, name))].find(
-      (each) => existsSync(each) && statSync(each).isFile(),
-    );
+    const path = [name, ...folders.map((folder) => join(folder, name))].find(isFile);
     if (!path) continue;
     // In `build/*.o` the slash and star open no comment.
     const text = readText(path).replace(/(?<![\w*.-])\/\*.*?\*\//gs, " ");

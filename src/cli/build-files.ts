@@ -1,8 +1,8 @@
 /** What the commands that compile do with their operands. */
 import { availableParallelism } from "node:os";
-import { type Build, type BuildOptions, boardDefaults, build, type Format } from "../driver/build.js";
+import { type Build, boardDefaults, build } from "../driver/build.js";
 import { type Compilation, flashBytes } from "../driver/compile.js";
-import type { Input } from "../driver/options.js";
+import type { BuildOptions, Format, Input } from "../driver/options.js";
 import { checkPassOptions } from "../driver/pass-names.js";
 import { readInputs, sourceLanguage } from "../driver/read-inputs.js";
 import { formatStatistics, passStatistics } from "../driver/statistics.js";
@@ -46,8 +46,11 @@ function reportStatistics(
     const board = options.board && { ...options.board, flash: { ...options.board.flash, sizeBytes: Infinity } };
     return build(inputs, { ...options, board, disable, force, verify: false, log: undefined }).compilation;
   };
-  const passes = passStatistics(compilation, flags.stats ? without : undefined);
   const bytes = flashBytes(compilation.object);
+  const passes = passStatistics(
+    compilation.accounts,
+    flags.stats ? (name) => flashBytes(without(name).object) - bytes : undefined,
+  );
   process.stderr.write(
     flags.json ? `${JSON.stringify({ flashBytes: bytes, passes }, null, 2)}\n` : formatStatistics(passes, bytes),
   );

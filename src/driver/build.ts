@@ -8,22 +8,14 @@ import { entryPoints } from "../image/runtime.js";
 import { printAssembly } from "../layout/print.js";
 import { present, UsageError } from "../support/errors.js";
 import { type Compilation, compileInputs } from "./compile.js";
-import type { CompileOptions, Input } from "./options.js";
+import type { BuildOptions, CompileOptions, Format, ImageFormat, Input } from "./options.js";
 
-const imageWriters = {
-  elf: (image: Image) => writeElf(image.object, image),
-  bin: (image: Image) => image.flash,
-  hex: (image: Image) => Buffer.from(toIntelHex(image)),
+const imageWriters: Readonly<Record<ImageFormat, (image: Image) => Uint8Array>> = {
+  elf: (image) => writeElf(image.object, image),
+  bin: (image) => image.flash,
+  hex: (image) => Buffer.from(toIntelHex(image)),
   uf2: toUf2,
-} as const;
-
-export type Format = "object" | "assembly" | keyof typeof imageWriters;
-
-export interface BuildOptions extends CompileOptions {
-  /** By default "elf" if there is a board, and "object" if not. */
-  readonly format?: Format;
-  readonly board?: Board;
-}
+};
 
 export interface Build {
   readonly compilation: Compilation;

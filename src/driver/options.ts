@@ -1,4 +1,5 @@
 import type { ObjectFile } from "../elf/object.js";
+import type { Board } from "../image/board.js";
 import type { Effort } from "../opt/pass.js";
 import type { TargetRequest } from "./choose-target.js";
 
@@ -29,4 +30,13 @@ export interface CompileOptions extends TargetRequest {
   readonly printAfter?: readonly string[];
   /** Receives what `printAfter` and `bisect` print. */
   readonly log?: (text: string) => void;
+}
+
+export type ImageFormat = "elf" | "bin" | "hex" | "uf2";
+export type Format = "object" | "assembly" | ImageFormat;
+
+export interface BuildOptions extends CompileOptions {
+  /** By default "elf" if there is a board, and "object" if not. */
+  readonly format?: Format;
+  readonly board?: Board;
 }

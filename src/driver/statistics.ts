@@ -1,5 +1,5 @@
 /** `--stats`: what each pass did, cost and saved. */
-import { type Compilation, flashBytes } from "./compile.js";
+import type { PassAccount } from "./pass-runner.js";
 
 export interface PassStatistics {
   readonly name: string;
@@ -10,17 +10,15 @@ export interface PassStatistics {
 }
 
 /**
- * Passes feed each other, so a pass's saving shows only in the final size. `recompile` compiles the same input again
- * with one more pass disabled; without it, savings are not measured.
+ * Passes feed each other, so a pass's saving shows only in the final size. `growthWithout` compiles the same input
+ * again with one more pass disabled; without it, savings are not measured.
  */
 export function passStatistics(
-  compilation: Compilation,
-  recompile?: (disabled: string) => Compilation,
+  accounts: ReadonlyMap<string, PassAccount>,
+  growthWithout?: (name: string) => number,
 ): PassStatistics[] {
-  const baseBytes = flashBytes(compilation.object);
-  return [...compilation.accounts].map(([name, { seconds, fired, isOptional }]) => {
-    const savedBytes = isOptional && recompile ? flashBytes(recompile(name).object) - baseBytes : null;
-    return { name, seconds, fired, savedBytes };
+  return [...accounts].map(([name, { seconds, fired, isOptional }]) => {
+    return { name, seconds, fired, savedBytes: isOptional && growthWithout ? growthWithout(name) : null };
   });
 }
 

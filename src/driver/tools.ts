@@ -1,6 +1,6 @@
 /** Finding and running other programs. No shell is involved, so arguments stay text. */
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { InputError } from "../support/errors.js";
@@ -16,14 +16,22 @@ const tools = {
 
 export type ToolName = keyof typeof tools;
 
+/** PATH often names folders that are missing or closed. */
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
 /** In the first folder on PATH that has the program: its highest version (`clang-19`), or else its plain name. */
 export function findOnPath(name: string): string | null {
   const versionOf = (file: string): number =>
     Number(file.slice(name.length).match(/^(?:-(\d+))?(?:\.exe)?$/)?.[1] ?? 0);
   const isMatch = (file: string): boolean => file.startsWith(name) && /^(-\d+)?(\.exe)?$/.test(file.slice(name.length));
   for (const folder of (process.env.PATH ?? "").split(delimiter)) {
-    if (!existsSync(`${folder}/`)) continue;
-    const [newest] = readdirSync(folder)
+    const [newest] = filesIn(folder)
       .filter(isMatch)
       .sort((a, b) => versionOf(b) - versionOf(a));
     if (newest) return join(folder, newest);

@@ -8,10 +8,10 @@ import { internalize } from "../ir/internalize.js";
 import { isDefinition, namesInAssembly } from "../ir/references.js";
 import type { Effort } from "../opt/pass.js";
 import { InputError } from "../support/errors.js";
-import { type BuildOptions, boardDefaults } from "./build.js";
+import { boardDefaults } from "./build.js";
 import { isIr } from "./compile.js";
 import { openModule } from "./optimize.js";
-import type { Input, TextInput } from "./options.js";
+import type { BuildOptions, Input, TextInput } from "./options.js";
 
 const llvmLevels: Readonly<Record<Effort, readonly number[]>> = { quick: [], normal: [2], max: [2, 1] };
 

@@ -1,6 +1,6 @@
 /** The contents of flash, in the formats that programmers and boot loaders take. */
 import IntelHex from "nrf-intel-hex";
-import { blockSize, encodeBlock, familyID, UF2Flags } from "uf2";
+import { blockSize, encodeBlock, UF2Flags, uf2Families } from "uf2";
 import { InputError } from "../support/errors.js";
 import type { Board } from "./board.js";
 import type { Image } from "./link.js";
@@ -17,7 +17,8 @@ export function toIntelHex({ flash, board }: Image): string {
 
 function uf2FamilyId({ uf2Family, name }: Board): number | null {
   if (uf2Family === undefined) return null;
-  const id = Number(uf2Family) || familyID(String(uf2Family).toUpperCase());
+  const named = uf2Families.find(({ shortName }) => shortName === String(uf2Family).toUpperCase());
+  const id = named?.id ?? Number(uf2Family);
   if (id && id === id >>> 0) return id;
   throw new InputError(`unknown UF2 family '${uf2Family}'; give its id, as in "0xe48bff56"`, {
     file: name,

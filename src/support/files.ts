@@ -1,5 +1,5 @@
 /** Reading and writing users' files, with failures as input errors. `-` is standard input or output. */
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { InputError } from "./errors.js";
 
@@ -21,6 +21,10 @@ export function attempt<T>(action: string, work: () => T): T {
     if (errno === undefined) throw error;
     throw new InputError(`cannot ${action}: ${getSystemErrorMap().get(errno)?.[1] ?? `error ${errno}`}`);
   }
+}
+
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 export function readBytes(path: string): Buffer {
