@@ -151,6 +151,18 @@ export function undefinedConstant(type: Type, kind: "undef" | "poison" = "undef"
   return interned(type, kind, () => ({ kind, type }));
 }
 
+/**
+ * Whether a relocation can add that offset to the global's address. The linker ors in a function's Thumb bit after
+ * adding, so an odd offset must be added by an instruction.
+ */
+export function isRelocatable(global: GlobalValue, offsetBytes: number): boolean {
+  return (
+    global.kind === "variable" ||
+    (offsetBytes & 1) === 0 ||
+    (global.kind === "alias" && global.valueType.kind !== "function")
+  );
+}
+
 /** Interned on the global. A pointer with no offset is the global itself. */
 export function addressConstant(global: GlobalValue, offset: number, type: Type = pointerType): Constant {
   const offsetBytes = offset | 0;

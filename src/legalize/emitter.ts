@@ -1,7 +1,7 @@
 /** Appends legal instructions. It folds constants and identities, so that expansions need no cases for them. */
 import type { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
-import { addressConstant, falseConstant, trueConstant, wordConstant } from "../ir/constants.js";
+import { addressConstant, falseConstant, isRelocatable, trueConstant, wordConstant } from "../ir/constants.js";
 import { type Instruction, type IntegerPredicate, isLocal, type Opcode, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { holdsForWords, swapPredicate } from "../ir/predicates.js";
@@ -89,7 +89,8 @@ export class Emitter extends Builder {
     if (constant === -1 && (op === "and" || op === "or")) return op === "and" ? left : onesWord;
     if (op === "sub") return this.word("add", left, -constant);
     if (op === "mul" && (constant & (constant - 1)) === 0) return this.word("shl", left, 31 - Math.clz32(constant));
-    if (op === "add" && left.kind === "address") return addressConstant(left.global, left.offsetBytes + constant, i32);
+    if (op === "add" && left.kind === "address" && isRelocatable(left.global, constant))
+      return addressConstant(left.global, left.offsetBytes + constant, i32);
     return null;
   }
 

@@ -83,7 +83,7 @@ export class Values {
 
   private address(global: GlobalValue, offsetBytes: number): Value {
     const { emitter } = this;
-    if (!global.threadLocal) return addressConstant(global, offsetBytes, i32);
+    if (!global.threadLocal) return emitter.word("add", addressConstant(global, 0, i32), offsetBytes);
     const offset = emitter.emit("threadoffset", i32, [addressConstant(global, 0, i32)]);
     return emitter.word("add", emitter.word("add", threadPointer(emitter).top, offset), offsetBytes);
   }

@@ -84,6 +84,15 @@ DEFINE(fetch_and_add, old + v, int v) DEFINE(lock_test_and_set, v, int v) DEFINE
 });
 
 program(
+  "an odd offset from a function counts from its Thumb bit",
+  [m0],
+  `void run(void) {
+  uintptr_t address = (uintptr_t)opaque(run);
+  CHECK(opaque((void *)((uintptr_t)run + 5)) == (void *)(address + 5) && opaque((char *)run - 1) == (void *)(address - 1));
+}`,
+);
+
+program(
   "stack objects",
   [m0, m4],
   `SEPARATE void fill(int count) {
