@@ -32,6 +32,7 @@ for (const name of ["whole-program", "switch-calls", "wide-integers"]) {
     await program.main(["compile", `golden/${name}/input.ll`, "--cpu", cpu, "-o", join(scratch, "warm.o")]);
   }
 }
+await program.main(["as", "docs/examples/startup.s", "-o", join(scratch, "warm.o")]);
 const { write } = process.stdout;
 process.stdout.write = () => true;
 await program.main(["inspect", "golden/encodings/gnu-as.o"]);

@@ -18,9 +18,11 @@ import { Actions, type Head, type Parsed } from "./syntax.js";
 
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
-/** In the line cache: a line with nothing on it. */
-const BLANK_LINE = -1;
 const MAX_CACHED_CHARACTERS = 100;
+
+/** Does a statement again without reading it: the bits of an instruction, or a function. */
+export type Replay = number | (() => void);
+const doNothing: Replay = () => {};
 
 /** Reading cannot usefully go on after it. */
 export class FatalError extends InputError {}
@@ -42,13 +44,10 @@ export class Assembler {
   /** Where everything in an inline text is said to come from. */
   inlineProvenance: Provenance | null = null;
   source: Source;
-  /**
-   * Most lines of compiled code repeat an earlier one. This holds the bits of those that are one instruction with no
-   * symbol or condition, and is emptied by whatever could change their meaning.
-   */
-  readonly lineCache = new Map<string, number>();
+  /** Most lines of compiled code repeat an earlier one. This holds those of one statement, outside IT blocks. */
+  private readonly lineCache = new Map<string, Replay>();
   private readonly actions: Actions;
-  private readonly atEnd: { readonly place: Place; readonly work: () => void }[] = [];
+  private readonly atEnd: { readonly provenance: Provenance; readonly work: () => void }[] = [];
   private isReading = false;
 
   constructor(
@@ -70,14 +69,12 @@ export class Assembler {
 
   /** Of the current statement, or of the use of the macro that it comes from. */
   get place(): Place {
-    const source = this.source.written;
-    return this.inlineProvenance?.origin ?? source.placeAt(source.statementStart);
+    return this.provenance.origin;
   }
 
   get provenance(): Provenance {
     if (this.inlineProvenance) return this.inlineProvenance;
-    const { file, line, column } = this.place;
-    return { origin: { file, line, column, debugNode: -1 }, madeBy: "assembler" };
+    return this.source.written.provenance();
   }
 
   read<Rule extends keyof Parsed>(rule: Rule): Parsed[Rule] {
@@ -106,23 +103,29 @@ export class Assembler {
     return this.source;
   }
 
+  /** For whatever changes the meaning of a line. */
+  forgetLines(): void {
+    this.lineCache.clear();
+    this.instructions.forgetSelections();
+  }
+
   stopReading(): void {
     this.isReading = false;
   }
 
   /** Runs `work` when every symbol of the text is known. Its errors are placed at the current statement. */
   later(work: () => void): void {
-    this.atEnd.push({ place: this.place, work });
+    this.atEnd.push({ provenance: this.provenance, work });
   }
 
   /** Records the error that `work` throws, if any, and says whether there was none. */
-  attempt(work: () => void, place: Place | null = null): boolean {
+  attempt(work: () => void, provenance: Provenance | null = null): boolean {
     try {
       work();
       return true;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.errors.push(place ? new InputError(error.message, place) : this.located(error));
+      this.errors.push(provenance ? new InputError(error.message, provenance.origin) : this.located(error));
       if (error instanceof FatalError) this.stopReading();
       return false;
     }
@@ -140,7 +143,7 @@ export class Assembler {
       }
       this.source.finishStatement();
     }
-    for (const { place, work } of this.atEnd.splice(0)) this.attempt(work, place);
+    for (const { provenance, work } of this.atEnd.splice(0)) this.attempt(work, provenance);
     this.output.flush();
     return true;
   }
@@ -153,7 +156,7 @@ export class Assembler {
 
   private located({ message, place }: InputError): InputError {
     const { source } = this;
-    const inText = place ? source.placeInText(place.line, place.column) : source.placeAt(source.statementStart);
+    const inText = place ? source.placeInText(place.line, place.column) : source.provenance().origin;
     if (source.written === source && !this.inlineProvenance) return new InputError(message, inText);
     const statement = source.parser.tryParse("RawRest", source.statementStart)?.slice(0, 100) ?? "";
     if (this.inlineProvenance) return new InputError(`in the assembly \`${statement}\`: ${message}`, this.place);
@@ -186,20 +189,19 @@ export class Assembler {
     const mayCache = isShort && text.charCodeAt(start) <= 32 && this.instructions.isRoutine;
     const line = mayCache ? text.slice(start, lineEnd) : "";
     const cached = mayCache ? this.lineCache.get(line) : undefined;
-    source.statementStart = start;
     if (cached !== undefined) {
       source.passLine(lineEnd);
-      if (cached !== BLANK_LINE) this.instructions.addBits(cached);
+      if (typeof cached === "number") this.instructions.addBits(cached);
+      else cached();
       return;
     }
-    const head = source.read("Head");
-    const bits = this.perform(head, source);
-    if (mayCache && bits !== null && source.offset === lineEnd) this.lineCache.set(line, bits);
+    source.statementStart = start;
+    const replay = this.perform(source.read("Head"), source);
+    if (mayCache && replay !== null && source.offset === lineEnd) this.lineCache.set(line, replay);
   }
 
-  /** Returns what the line cache may keep for the statement. */
-  private perform(head: Head, source: Source): number | null {
-    if (head.kind === "blank") return BLANK_LINE;
+  private perform(head: Head, source: Source): Replay | null {
+    if (head.kind === "blank") return doNothing;
     if (head.kind === "line-marker") {
       source.renumber(head.file, head.line);
       return null;
@@ -224,13 +226,19 @@ export class Assembler {
     return null;
   }
 
-  private performNamed(written: string): number | null {
+  private performNamed(written: string): Replay | null {
     const name = written.toLowerCase();
     const macro = this.macros.named(name);
-    if (macro) this.macros.expand(this, macro);
-    else if (name.charCodeAt(0) === 46) directiveNamed(name)(this, name);
-    else return this.instructions.read(name);
-    return null;
+    if (macro) {
+      this.macros.expand(this, macro);
+      return null;
+    }
+    if (name.charCodeAt(0) !== 46) return this.instructions.read(name);
+    const { useCount } = this.symbols;
+    const work = directiveNamed(name)(this, name);
+    if (!work) return null;
+    work();
+    return this.symbols.useCount === useCount ? work : null;
   }
 
   private defineLabel(name: string): void {
@@ -246,6 +254,6 @@ export class Assembler {
     const old = this.symbols.registerNamed(name);
     if (old >= 0 && old !== register) this.warn(`\`${name}\` keeps its register; use \`.unreq ${name}\` first`);
     else this.symbols.registers.set(name.toLowerCase(), register);
-    this.lineCache.clear();
+    this.forgetLines();
   }
 }

@@ -143,6 +143,8 @@ export class Output {
   }
 
   addPool(): void {
+    const { section } = this.part;
+    if (this.part.hasPoolLoads) section.alignBytes = Math.max(section.alignBytes, 4);
     this.part.hasPoolLoads = false;
     this.add({ kind: "pool", provenance: null }, UNKNOWN_SIZE);
   }

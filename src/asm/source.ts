@@ -1,5 +1,7 @@
 /** A text that is being read: a file, or what a macro or loop expands to. */
 import { AsmParser } from "../generated/asm.js";
+import type { Origin } from "../ir/instruction.js";
+import type { Provenance } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
 
@@ -11,6 +13,35 @@ export interface SourceOrigin {
   readonly macroName: string;
   /** Whether parameters were put in, so that columns no longer match the file. */
   readonly isSubstituted: boolean;
+}
+
+/** How the lines of a text are known to the user. */
+interface Numbering {
+  readonly parser: AsmParser<Actions>;
+  readonly file: string;
+  readonly lineShift: number;
+  readonly hasColumns: boolean;
+}
+
+function placeIn({ file, lineShift, hasColumns }: Numbering, line: number, column: number): Place {
+  return { file, line: line + lineShift, column: hasColumns ? column : 0 };
+}
+
+/** Works out its line only if someone asks, which few do. */
+class StatementProvenance implements Provenance {
+  readonly madeBy = "assembler";
+
+  constructor(
+    private readonly numbering: Numbering,
+    private readonly offset: number,
+  ) {}
+
+  get origin(): Origin {
+    const { parser } = this.numbering;
+    let start = this.offset;
+    while (parser.text[start] === " " || parser.text[start] === "\t") start++;
+    return { ...placeIn(this.numbering, parser.lineOf(start), parser.columnOf(start)), debugNode: -1 };
+  }
 }
 
 export class Source {
@@ -25,8 +56,9 @@ export class Source {
   parser: AsmParser<Actions>;
   private isMidStatement = false;
   private knownLineEnd = 0;
-  private file: string;
-  private lineShift: number;
+  /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
+  readonly written: Source;
+  private numbering: Numbering;
 
   constructor(
     text: string,
@@ -36,8 +68,8 @@ export class Source {
     readonly depth: number = caller ? caller.depth + 1 : 0,
   ) {
     this.parser = new AsmParser(text, origin.file, actions);
-    this.file = origin.file;
-    this.lineShift = origin.line - 1;
+    this.numbering = this.ownNumbering();
+    this.written = caller && (origin.macroName !== "" || caller.written !== caller) ? caller.written : this;
   }
 
   /** Moves on to a loop's next round, if there is one. */
@@ -47,8 +79,7 @@ export class Source {
     if (round.value !== this.parser.text) this.parser = new AsmParser(round.value, this.origin.file, this.actions);
     this.offset = 0;
     this.knownLineEnd = 0;
-    this.file = this.origin.file;
-    this.lineShift = this.origin.line - 1;
+    this.numbering = this.ownNumbering();
     return true;
   }
 
@@ -69,6 +100,7 @@ export class Source {
   }
 
   passLine(lineEnd: number): void {
+    this.statementStart = this.offset;
     this.offset = lineEnd;
     this.isMidStatement = false;
   }
@@ -80,25 +112,15 @@ export class Source {
 
   /** Says that the next line is this one, as the preprocessor's line markers do. */
   renumber(file: string, line: number): void {
-    this.file = file;
-    this.lineShift = line - 1 - this.parser.lineOf(this.offset);
+    this.numbering = { ...this.numbering, file, lineShift: line - 1 - this.parser.lineOf(this.offset) };
   }
 
-  placeAt(offset: number): Place {
-    return this.placeInText(this.parser.lineOf(offset), this.parser.columnOf(offset));
+  provenance(offset = this.statementStart): Provenance {
+    return new StatementProvenance(this.numbering, offset);
   }
 
   placeInText(line: number, column: number): Place {
-    return { file: this.file, line: line + this.lineShift, column: this.origin.isSubstituted ? 0 : column };
-  }
-
-  /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
-  get written(): Source {
-    let written: Source = this;
-    for (let source: Source | null = this; source; source = source.caller) {
-      if (source.origin.macroName !== "" && source.caller) written = source.caller;
-    }
-    return written;
+    return placeIn(this.numbering, line, column);
   }
 
   /**
@@ -118,5 +140,10 @@ export class Source {
       else if (isOpener(found.name)) depth++;
     }
     throw new InputError(`\`${opener}\` has no \`${ends[0]}\``);
+  }
+
+  private ownNumbering(): Numbering {
+    const { file, line, isSubstituted } = this.origin;
+    return { parser: this.parser, file, lineShift: line - 1, hasColumns: !isSubstituted };
   }
 }

@@ -123,7 +123,7 @@ export class Symbols {
 
   /** `name:` */
   define(name: string): Label {
-    if (!/^\d+$/.test(name)) return this.place(this.unused(name));
+    if (name.charCodeAt(0) > 57 || name.charCodeAt(0) < 48 || !/^\d+$/.test(name)) return this.place(this.unused(name));
     const numeric = this.numericLabel(name);
     numeric.last = this.place(numeric.next ?? new Label());
     numeric.next = null;

@@ -3,6 +3,7 @@
  * that allows one, so placing pools never changes the row.
  */
 import { alignUp } from "../ir/types.js";
+import type { Encoding } from "../isa/encoding.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
 import type {
@@ -23,6 +24,15 @@ export interface Position {
 
 const noBranches: readonly Branch[] = [];
 
+export interface NearLabel {
+  readonly destination: Piece;
+  readonly addend: number;
+  readonly isBranch: boolean;
+  /** The statement's encodings for a short distance forwards, as far as its width allows. */
+  readonly narrow: Encoding | null;
+  readonly wide: Encoding | null;
+}
+
 /** Holds a branch, a table, a load or a source item, or else a run of instructions whose sizes are fixed. */
 export class Piece implements Position {
   offsetBytes = 0;
@@ -40,6 +50,10 @@ export class Piece implements Position {
   table: Table | null = null;
   load: Load | null = null;
   source: SourceItem | null = null;
+  /** Its source aligns or advances, so its size depends on its offset. */
+  isPadding = false;
+  /** For a statement that refers to a label in the same section. */
+  nearLabel: NearLabel | null = null;
   /** The branches that lead here, in order. */
   arrivals: readonly Branch[] = noBranches;
   /** A run, as a range of the row's `instructions`. */
@@ -60,7 +74,8 @@ export class Piece implements Position {
     if (source === null) return this.sizeBytes;
     if (source.kind === "advance") return Math.max(0, this.leastEndBytes - offsetBytes);
     if (source.kind !== "align") return this.sizeBytes;
-    const paddingBytes = alignUp(offsetBytes, source.alignBytes) - offsetBytes;
+    // In integer arithmetic: one float here would make V8 box the offset and size of every piece.
+    const paddingBytes = -offsetBytes & (source.alignBytes - 1);
     return paddingBytes > source.limitBytes ? 0 : paddingBytes;
   }
 
@@ -245,7 +260,7 @@ export class Row {
     for (let index = 0; index < pieces.length; index++) {
       const piece = pieces[index];
       piece.offsetBytes = offsetBytes;
-      if (piece.source !== null) piece.sizeBytes = piece.sizeAt(offsetBytes);
+      if (piece.isPadding) piece.sizeBytes = piece.sizeAt(offsetBytes);
       offsetBytes += piece.sizeBytes;
       const { pool } = piece;
       if (pool === null) continue;

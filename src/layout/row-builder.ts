@@ -58,6 +58,7 @@ export class RowBuilder {
       const { row } = this;
       const piece = this.addPiece(item.provenance);
       piece.source = item;
+      piece.isPadding = item.kind === "align" || item.kind === "advance";
       if (startSource(item, piece, this.addresses)) row.stretchy.push(piece);
       const isCode = item.kind === "statement" || (item.kind === "bytes" && item.isCode);
       const isAlignable = isCode && (row.section.flags & SectionFlag.alloc) !== 0;

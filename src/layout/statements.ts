@@ -1,13 +1,13 @@
 /** Sizes and writes instructions that someone wrote with an operand that depends on labels. */
 import { RelocationType } from "../elf/constants.js";
-import { encode, sizeBytes } from "../isa/encode.js";
+import { chooseEncoding, encode, encodeAs, sizeBytes } from "../isa/encode.js";
 import { whyNoForm } from "../isa/explain.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import { operandsOf } from "../isa/operations.js";
 import { InputError } from "../support/errors.js";
 import { type Addresses, describe, type Value } from "./addresses.js";
-import { literalBase, type Piece, withOperand } from "./pieces.js";
-import type { SourceItem, SymbolicOperand } from "./program.js";
+import { literalBase, type NearLabel, type Piece, withOperand } from "./pieces.js";
+import { Label, type SourceItem, type SymbolicOperand } from "./program.js";
 import type { Writer } from "./writer.js";
 
 export type Statement = Extract<SourceItem, { kind: "statement" }>;
@@ -54,11 +54,50 @@ function immediateOf(operand: SymbolicOperand, addresses: Addresses): number {
   return Number(BigInt.asIntN(32, constant));
 }
 
+type LabelForms = Pick<NearLabel, "isBranch" | "narrow" | "wide">;
+
+/** The assembler uses one object for all the statements that differ only in their label. */
+const labelForms = new WeakMap<Instruction, LabelForms>();
+
+function labelFormsOf({ instruction, target }: Statement, position: number): LabelForms {
+  let forms = labelForms.get(instruction);
+  if (!forms) {
+    const [narrow, wide] = [2, 4].map((widthBytes) =>
+      instruction.widthBytes === 6 - widthBytes
+        ? null
+        : chooseEncoding(withOperand(instruction, position, 4, widthBytes), target),
+    );
+    forms = { isBranch: operandsOf(instruction.operation).operands[position].kind === "branch-target", narrow, wide };
+    labelForms.set(instruction, forms);
+  }
+  return forms;
+}
+
+/** Most operands are a local label nearby, perhaps plus a number. They need no expression evaluated in each round. */
+function nearLabelOf(statement: Statement, piece: Piece, addresses: Addresses): NearLabel | null {
+  const { operand } = statement;
+  if (piece.nearLabel || operand?.use !== "label" || typeof operand.expression === "bigint") return piece.nearLabel;
+  const { expression } = operand;
+  const isSum = !(expression instanceof Label) && expression.operator === "+" && typeof expression.right === "bigint";
+  const label = isSum ? expression.left : expression;
+  const destination = label instanceof Label && label.binding === "local" ? addresses.places.get(label) : undefined;
+  if (destination?.row !== piece.row) return null;
+  const { isBranch, narrow, wide } = labelFormsOf(statement, operand.position);
+  piece.nearLabel = { destination, addend: isSum ? Number(expression.right) : 0, isBranch, narrow, wide };
+  return piece.nearLabel;
+}
+
+function nearDistance({ destination, addend, isBranch }: NearLabel, { offsetBytes }: Piece): number {
+  return destination.offsetBytes + addend - (isBranch ? offsetBytes + 4 : literalBase(offsetBytes));
+}
+
 /** The size that layout starts from. It is final unless `mayWiden`. */
-export function leastStatementBytes({ instruction, operand, target }: Statement): number {
+export function leastStatementBytes(statement: Statement): number {
+  const { instruction, operand, target } = statement;
   if (instruction.widthBytes !== 0) return instruction.widthBytes;
   if (!operand) return Math.min(4, sizeBytes(instruction, target));
-  if (operand.use !== "label" && operand.use !== "value") return parts[operand.use].bits === 16 ? 4 : 2;
+  if (operand.use === "label") return labelFormsOf(statement, operand.position).narrow ? 2 : 4;
+  if (operand.use !== "value") return parts[operand.use].bits === 16 ? 4 : 2;
   // Some immediates have no 0, and some are multiples of 4.
   const isNarrow = [0, 4].some(
     (value) => sizeBytes(withOperand(instruction, operand.position, value, 2), target) === 2,
@@ -76,6 +115,11 @@ export function needsWidening(statement: Statement, piece: Piece, addresses: Add
   const { operand } = statement;
   if (!operand || !mayWiden(statement, piece)) return false;
   const { position } = operand;
+  const near = nearLabelOf(statement, piece, addresses);
+  if (near?.narrow) {
+    const { operands } = statement.instruction;
+    return near.wide !== null && near.narrow.codecs[position].encode(nearDistance(near, piece), operands) < 0;
+  }
   const known =
     operand.use === "value"
       ? immediateOf(operand, addresses)
@@ -130,6 +174,15 @@ export function writeStatement(statement: Statement, piece: Piece, writer: Write
   const { operand, target } = statement;
   if (piece.offsetBytes % 2 !== 0)
     throw new InputError("the instruction is at an odd address; put '.align 1' before it");
+  const near = nearLabelOf(statement, piece, writer.addresses);
+  const form = piece.sizeBytes === 2 ? near?.narrow : near?.wide;
+  if (near && form && operand) {
+    const placed = withOperand(statement.instruction, operand.position, nearDistance(near, piece), form.bytes);
+    if (form.fitsOperands(placed.operands)) {
+      writer.bits(encodeAs(form, placed), piece.provenance);
+      return;
+    }
+  }
   const instruction = operand
     ? withOperand(
         statement.instruction,

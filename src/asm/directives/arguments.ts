@@ -4,8 +4,11 @@ import { InputError } from "../../support/errors.js";
 import type { Assembler } from "../assembler.js";
 import type { Argument, Written } from "../syntax.js";
 
-/** It starts after its name, and must read to the end of the statement. */
-export type Directive = (assembler: Assembler, name: string) => void;
+/**
+ * It starts after its name, and reads to the end of the statement. It may return its work instead of doing it, so that
+ * an identical line need not be read again.
+ */
+export type Directive = (assembler: Assembler, name: string) => undefined | (() => void);
 export type Directives = Readonly<Record<string, Directive>>;
 
 export const MAX_WORD = 0xffffffff;
@@ -99,15 +102,17 @@ export function readArguments(assembler: Assembler, directive: string, most?: nu
 
 /** A directive that takes at most `most` plain arguments. */
 export function taking(most: number, run: (assembler: Assembler, given: Arguments, name: string) => void): Directive {
-  return (assembler, name) => run(assembler, readArguments(assembler, name, most), name);
+  return (assembler, name) => {
+    const given = readArguments(assembler, name, most);
+    return () => run(assembler, given, name);
+  };
 }
 
 /** A directive that does the same for each of its arguments. */
 export function forEach(
   run: (assembler: Assembler, given: Arguments, position: number, name: string) => void,
 ): Directive {
-  return (assembler, name) => {
-    const given = readArguments(assembler, name);
+  return taking(Number.POSITIVE_INFINITY, (assembler, given, name) => {
     for (let position = 0; position < given.list.length; position++) run(assembler, given, position, name);
-  };
+  });
 }

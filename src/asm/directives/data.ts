@@ -39,7 +39,10 @@ function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes
 
 function integers(sizeBytes: number): Directive {
   return (assembler) => {
-    for (const datum of assembler.read("Data")) addValue(assembler, datum, sizeBytes);
+    const data = assembler.read("Data");
+    return () => {
+      for (const datum of data) addValue(assembler, datum, sizeBytes);
+    };
   };
 }
 
@@ -104,7 +107,7 @@ function alignWithPattern(
 
 function alignment(isPower: boolean, unitBytes: number): Directive {
   return taking(3, (assembler, given, name) => {
-    const stated = isPower ? 2 ** given.integer(0, 0, MAX_ALIGNMENT_POWER, 0) : alignmentIn(given, 0, 1);
+    const stated = isPower ? 1 << given.integer(0, 0, MAX_ALIGNMENT_POWER, 0) : alignmentIn(given, 0, 1);
     // For Arm, `.align` alone means a word, and to GNU as so does `.align 0`.
     const meansWord = name === ".align" && stated === 1 && (assembler.dialect === "gnu" || !given.has(0));
     const alignBytes = meansWord ? 4 : stated;

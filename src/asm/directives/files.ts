@@ -31,7 +31,7 @@ export const fileDirectives: Directives = {
     assembler.macros.charge(assembler.source.depth > 0 ? count / 16 : 0);
     assembler.output.addBytes(bytes.subarray(start, start + count));
   }),
-  ".end": (assembler) => assembler.stopReading(),
+  ".end": (assembler) => void assembler.stopReading(),
   ".error .err": taking(1, (_, given, name) => {
     throw new InputError(given.has(0) ? given.text(0) : `\`${name}\` was reached`);
   }),

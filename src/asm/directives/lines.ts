@@ -130,5 +130,5 @@ export const lineDirectives: Directives = {
     if (number !== null) assembler.lines.addFile(number, file);
     else assembler.program.sourceName ||= file.name;
   },
-  ".loc": (assembler) => assembler.lines.locate(assembler.read("LocationArguments")),
+  ".loc": (assembler) => void assembler.lines.locate(assembler.read("LocationArguments")),
 };

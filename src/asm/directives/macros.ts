@@ -27,7 +27,7 @@ const loopNames = [".rept", ".rep", ".irp", ".irpc"];
 /** Up to the closing directive. */
 function readBody(source: Source, opener: string): Body {
   const start = source.offset;
-  const { file, line } = source.placeAt(start);
+  const { file, line } = source.provenance(start).origin;
   const isMacro = opener === ".macro";
   const isOpener = (name: string): boolean => (isMacro ? name === opener : loopNames.includes(name));
   const closer = source.skipBlock(opener, isOpener, [isMacro ? ".endm" : ".endr"]);
@@ -141,7 +141,7 @@ const defineMacro = withBody(
       throw new InputError(`macro \`${name}\` is already defined; \`.purgem\` it first`);
     const origin = { ...body.origin, macroName: name, isSubstituted: true };
     byName.set(name.toLowerCase(), { name, parameters, pieces: piecesOf(assembler, body), origin });
-    assembler.lineCache.clear();
+    assembler.forgetLines();
   },
 );
 

@@ -36,7 +36,7 @@ function reserveLocally(assembler: Assembler, name: string, sizeBytes: number, a
 
 /** The largest power of 2 that is no more than either. */
 const naturalAlignment = (sizeBytes: number, most: number): number =>
-  2 ** (31 - Math.clz32(Math.min(sizeBytes, most) || 1));
+  1 << (31 - Math.clz32(Math.min(sizeBytes, most) || 1));
 
 function declareCommon(assembler: Assembler, given: Arguments, directive: string): void {
   const { commons } = assembler.program;
@@ -101,7 +101,7 @@ export const symbolDirectives: Directives = {
   ".comm .common .lcomm": taking(3, declareCommon),
   ".unreq": forEach((assembler, given, position) => {
     if (!assembler.symbols.removeRegisterAlias(given.name(position))) given.refuse(position, "a name made by `.req`");
-    assembler.lineCache.clear();
+    assembler.forgetLines();
   }),
   // Markers for stabs debugging information, which is not written.
   ".func .endfunc": (assembler) => void assembler.read("RawRest"),

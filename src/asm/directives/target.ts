@@ -33,7 +33,7 @@ const setAttribute = taking(3, ({ program }, given) => {
 function retargeting(change: (assembler: Assembler, name: string) => Target): Directive {
   return (assembler) => {
     assembler.target = change(assembler, assembler.read("Choice"));
-    assembler.lineCache.clear();
+    assembler.forgetLines();
   };
 }
 
@@ -50,8 +50,10 @@ export const targetDirectives: Directives = {
   ".syntax": (assembler) => {
     const name = assembler.read("Choice");
     if (name !== "unified" && name !== "divided") throw new InputError("the syntax is `unified` or `divided`");
-    if (assembler.isUnified !== (name === "unified")) assembler.lineCache.clear();
-    assembler.isUnified = name === "unified";
+    return () => {
+      if (assembler.isUnified !== (name === "unified")) assembler.forgetLines();
+      assembler.isUnified = name === "unified";
+    };
   },
   ".thumb .force_thumb": taking(0, () => {}),
   ".arm": refuseArm,

@@ -44,7 +44,7 @@ export class Binding {
   bind(operation: Operation, written: readonly Written[]): boolean {
     const { patterns } = operation;
     if (written.length > patterns.length) return false;
-    this.operands = new Array<number>(operation.operands.length).fill(0);
+    this.operands = operation.operands.map(() => 0);
     if (this.symbolic.length > 0) this.symbolic = [];
     this.pooled = null;
     for (let index = 0; index < patterns.length; index++) {

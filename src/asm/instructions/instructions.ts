@@ -8,13 +8,13 @@ import { type Expression, type Item, Label, type Provenance, type SymbolicOperan
 import { InputError } from "../../support/errors.js";
 import { D0, PC, S0, SP } from "../../target/registers.js";
 import type { Target } from "../../target/target.js";
-import type { Assembler } from "../assembler.js";
+import type { Assembler, Replay } from "../assembler.js";
 import { UNKNOWN_SIZE } from "../output.js";
 import { floatBits } from "../text.js";
 import { changed } from "./aliases.js";
 import { wordOf } from "./bind.js";
 import { ItBlocks, itInstruction } from "./it-blocks.js";
-import { mnemonicOf } from "./mnemonics.js";
+import { type Mnemonic, mnemonicOf } from "./mnemonics.js";
 import { type Request, type Selection, Selector } from "./select.js";
 
 type Statement = Extract<Item, { kind: "statement" }>;
@@ -22,7 +22,18 @@ type Statement = Extract<Item, { kind: "statement" }>;
 /** A size that no operand's value can change, or `UNKNOWN_SIZE`. */
 function certainSize({ instruction, form }: Selection, target: Target): number {
   if (form.bytes === 4 || instruction.widthBytes !== 0) return form.bytes;
-  return form.operation.encodingsOn(target).at(-1)?.bytes === 2 ? 2 : UNKNOWN_SIZE;
+  const forms = form.operation.encodingsOn(target);
+  return forms[forms.length - 1].bytes === 2 ? 2 : UNKNOWN_SIZE;
+}
+
+/** For a symbol alone or after one register, a number for that register; otherwise -1. */
+function labelSlotOf({ written }: Request): number {
+  const [first, second] = written;
+  if (written.length === 1) return first.kind === "word" && !first.writeBack ? 0 : -1;
+  const isPair = written.length === 2 && first.kind === "word" && second.kind === "word";
+  return isPair && first.register >= 0 && second.register < 0 && !first.writeBack && !second.writeBack
+    ? first.register + 1
+    : -1;
 }
 
 /** The move that can stand in for loading a constant from a pool. */
@@ -44,6 +55,7 @@ function moveFor(load: Instruction, value: bigint, target: Target, isSmallest: b
 export class Instructions {
   readonly blocks: ItBlocks;
   private readonly selector: Selector;
+  private readonly labelSelections = new Map<Mnemonic, Selection[]>();
 
   constructor(private readonly assembler: Assembler) {
     this.blocks = new ItBlocks(assembler);
@@ -55,8 +67,12 @@ export class Instructions {
     return this.blocks.expected.length === 0 && !this.assembler.output.part.mayBeOdd;
   }
 
-  /** Returns the instruction's bits if the same text would always give them, outside an IT block. */
-  read(name: string): number | null {
+  forgetSelections(): void {
+    this.labelSelections.clear();
+  }
+
+  /** The result, if there is one, holds outside IT blocks. */
+  read(name: string): Replay | null {
     const { assembler, blocks } = this;
     if (name.charCodeAt(0) === 105 && /^it[te]{0,3}$/.test(name)) return this.readIt(name);
     const { useCount } = assembler.symbols;
@@ -67,8 +83,15 @@ export class Instructions {
     const written = assembler.read("Operands");
     const { isUnified } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
+    const addLikeEarlier = insideIt ? null : this.likeEarlier(request);
+    if (addLikeEarlier) {
+      addLikeEarlier();
+      // A conditional branch may join an implicit IT block, so it depends on what comes before it.
+      return assembler.options.implicitIt ? null : addLikeEarlier;
+    }
     const selection = this.selector.select(request);
     if (!insideIt) {
+      this.remember(selection, request);
       const bits = this.add(selection, request);
       return assembler.symbols.useCount === useCount && !assembler.options.keepsProvenance ? bits : null;
     }
@@ -91,6 +114,31 @@ export class Instructions {
     this.blocks.expected.shift();
     const bytes = new Uint8Array(Uint16Array.from(halfwords).buffer);
     this.addItem({ kind: "bytes", bytes, isCode: true, provenance: this.assembler.provenance }, bytes.length);
+  }
+
+  private remember(selection: Selection, request: Request): void {
+    const slot = selection.symbolic[0]?.use === "label" ? labelSlotOf(request) : -1;
+    if (slot < 0) return;
+    const selections = this.labelSelections.get(request.mnemonic) ?? [];
+    this.labelSelections.set(request.mnemonic, selections);
+    selections[slot] = selection;
+  }
+
+  /** An instruction that differs from an earlier one only in its label needs no selecting. */
+  private likeEarlier(request: Request): (() => void) | null {
+    const earlier = this.labelSelections.get(request.mnemonic)?.[labelSlotOf(request)];
+    const last = request.written[request.written.length - 1];
+    if (!earlier || last.kind !== "word") return null;
+    const { instruction, form } = earlier;
+    const { position } = earlier.symbolic[0];
+    return () => {
+      const operand: SymbolicOperand = {
+        position,
+        expression: this.assembler.symbols.reference(last.name),
+        use: "label",
+      };
+      this.addSymbolic({ instruction, form, symbolic: [operand], pooled: null }, request);
+    };
   }
 
   private readIt(spelling: string): null {
