@@ -88,7 +88,7 @@ export function compileModule(
 
   const labels = new LabelTable();
   const units = ledger.step("generate", null, () => generateCode(context, labels));
-  const settings = { isEnabled, functionSections, expandAssembly };
+  const settings = { isEnabled, functionSections, expandAssembly, effort: context.effort };
   const program = ledger.step("lay-out", null, () => buildProgram(module, target, labels, units, settings));
   const own = ledger.step("lay-out", null, () => layOut(program));
   const object = joinObjects([{ name: "the compiled module", object: own }, ...natives]);

@@ -4,6 +4,7 @@ import { RelocationType, SectionFlag } from "../elf/constants.js";
 import type { Constant } from "../ir/constants.js";
 import type { GlobalValue, IrFunction, Module } from "../ir/module.js";
 import { entriesOf, forEachGlobalIn, isDefinition, usedGlobals } from "../ir/references.js";
+import type { Effort } from "../opt/pass.js";
 import { fail } from "../support/errors.js";
 import { addTo } from "../support/lists.js";
 import type { Target } from "../target/target.js";
@@ -35,6 +36,8 @@ export interface BuildOptions {
   isEnabled(lever: Lever): boolean;
   /** Also gives each variable its own section. */
   readonly functionSections: boolean;
+  /** "normal" by default. */
+  readonly effort?: Effort;
   readonly expandAssembly: AssemblyExpander;
 }
 
@@ -95,7 +98,7 @@ class ProgramBuilder {
 
   build(units: readonly OwnedUnit[]): void {
     const { program, module, labels, sections, references, retained, expansions } = this;
-    const { isEnabled } = this.options;
+    const { isEnabled, effort = "normal" } = this.options;
     this.addSymbols(units);
     this.addAliases();
     if (module.assembly.trim() !== "") {
@@ -110,7 +113,7 @@ class ProgramBuilder {
       // A named section keeps its order, which a linker script or start-up code may rely on.
       const mayReorder = isEnabled("order-functions") && placed.every(({ owner }) => !namedSectionOfFunction(owner));
       const given = placed.map((unit) => this.describeUnit(unit));
-      const ordered = mayReorder ? orderUnits(given, expansions, program.target) : given;
+      const ordered = mayReorder ? orderUnits(given, expansions, program.target, effort) : given;
       section.items.push({
         kind: "compiled",
         units: ordered,

@@ -6,11 +6,13 @@
  */
 import { SectionFlag } from "../elf/constants.js";
 import type { GlobalValue, GlobalVariable } from "../ir/module.js";
+import { present } from "../support/errors.js";
 import { addTo } from "../support/lists.js";
 import { offsetFrom } from "./addresses.js";
 import { orderData } from "./data-order.js";
 import { type Contents, contentsOf, itemsOf } from "./initializers.js";
 import type { ModuleLabels } from "./labels.js";
+import { Blob, overlap } from "./overlap.js";
 import type { Label, Lever, PooledObject, Program, Section } from "./program.js";
 import type { References } from "./references.js";
 import { type DataKind, dataKind, type SectionChooser } from "./sections.js";
@@ -24,7 +26,9 @@ interface Datum {
   readonly contents: Contents;
   readonly kind: DataKind;
   readonly sizeBytes: number;
-  alignBytes: number;
+  readonly alignBytes: number;
+  /** Its address may be compared with others. */
+  readonly isSignificant: boolean;
 }
 
 export interface DataContext {
@@ -44,7 +48,17 @@ function datumOf(variable: GlobalVariable, labels: ModuleLabels): Datum[] {
   const contents = contentsOf(variable, initializer, labels);
   const kind = dataKind(variable, contents.bytes === null);
   const alignBytes = variable.alignBytes || valueType.alignBytes;
-  return [{ variable, label: labels.ofGlobal(variable), contents, kind, sizeBytes: valueType.sizeBytes, alignBytes }];
+  return [
+    {
+      variable,
+      label: labels.ofGlobal(variable),
+      contents,
+      kind,
+      sizeBytes: valueType.sizeBytes,
+      alignBytes,
+      isSignificant: variable.unnamedAddress === "none",
+    },
+  ];
 }
 
 /** Only this object's code and data know of it. */
@@ -79,37 +93,34 @@ function withoutUnused(data: readonly Datum[], references: References): Datum[] 
   return data.filter((datum) => used.has(datum));
 }
 
-/** Makes each constant that is the tail of another, or all of it, a name for that part. */
-function withoutTails(data: readonly Datum[], { program, references }: DataContext): Datum[] {
-  const candidates = data
-    .filter((datum) => datum.variable.unnamedAddress !== "none" && isPlainConstant(datum, references))
-    .filter((datum) => datum.contents.bytes !== null || datum.sizeBytes <= MAX_POOLED_BYTES)
-    .map((datum) => ({ datum, backwards: Buffer.from(bytesOf(datum).toReversed()) }))
-    .sort((left, right) => right.backwards.compare(left.backwards));
-  const merged = new Set<Datum>();
-  let host = candidates[0];
-  for (const guest of candidates.slice(1)) {
-    const { label, sizeBytes, alignBytes } = guest.datum;
-    const offsetBytes = host.datum.sizeBytes - sizeBytes;
-    if (
-      offsetBytes < 0 ||
-      offsetBytes % alignBytes !== 0 ||
-      guest.backwards.compare(host.backwards, 0, sizeBytes) !== 0
-    ) {
-      host = guest;
-      continue;
-    }
-    host.datum.alignBytes = Math.max(host.datum.alignBytes, alignBytes);
-    program.equates.set(label, offsetFrom(host.datum.label, offsetBytes));
-    program.sizes.set(label, BigInt(sizeBytes));
-    references.addFromData(host.datum.label);
-    merged.add(guest.datum);
+/** Makes each constant that fits in another a name for that part. */
+function withoutOverlaps(data: readonly Datum[], { program, references }: DataContext): Datum[] {
+  const blobs = new Map<Datum, Blob>();
+  for (const datum of data) {
+    if (!isPlainConstant(datum, references) || (!datum.contents.bytes && datum.sizeBytes > MAX_POOLED_BYTES)) continue;
+    blobs.set(datum, new Blob(Buffer.from(bytesOf(datum)), datum.alignBytes, datum.isSignificant));
   }
-  return data.filter((datum) => !merged.has(datum));
+  const tables = [...blobs].filter(([datum]) => !isMergeableString(datum, references)).map(([, blob]) => blob);
+  overlap([...blobs.values()], tables);
+  const labels = new Map(Array.from(blobs, ([{ label }, blob]) => [blob, label]));
+  return data.flatMap((datum) => {
+    const blob = blobs.get(datum);
+    if (!blob) return [datum];
+    const [root, offsetBytes] = blob.whereabouts();
+    if (root === blob) {
+      const { bytes, alignBytes, isSignificant } = blob;
+      const sizeBytes = bytes.length;
+      return [{ ...datum, contents: { ...datum.contents, bytes, sizeBytes }, sizeBytes, alignBytes, isSignificant }];
+    }
+    const host = present(labels.get(root));
+    program.equates.set(datum.label, offsetFrom(host, offsetBytes));
+    references.addFromData(host);
+    return [];
+  });
 }
 
 function isMergeableString(datum: Datum, references: References): boolean {
-  const isAnonymous = datum.variable.unnamedAddress !== "none" && datum.variable.linkage === "private";
+  const isAnonymous = !datum.isSignificant && datum.variable.linkage === "private";
   if (!isAnonymous || datum.alignBytes > 1 || !isPlainConstant(datum, references)) return false;
   return (datum.contents.bytes?.indexOf(0) ?? 0) === datum.sizeBytes - 1;
 }
@@ -136,11 +147,11 @@ export function placeData(variables: readonly GlobalVariable[], context: DataCon
     variables.flatMap((variable) => datumOf(variable, context.labels)),
     references,
   );
+  for (const { label, sizeBytes } of used) program.sizes.set(label, BigInt(sizeBytes));
   const pooled = new Map<Section, PooledObject[]>();
   const placed = new Map<Section, Datum[]>();
-  for (const datum of context.isEnabled("merge-constants") ? withoutTails(used, context) : used) {
+  for (const datum of context.isEnabled("merge-constants") ? withoutOverlaps(used, context) : used) {
     const { variable, label, sizeBytes, alignBytes } = datum;
-    program.sizes.set(label, BigInt(sizeBytes));
     const home = poolingSection(datum, context);
     if (home) {
       addTo(pooled, home, { label, bytes: bytesOf(datum), fixups: datum.contents.fixups });

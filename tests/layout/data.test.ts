@@ -7,6 +7,7 @@ import { dissolveLocalComdats } from "../../src/ir/internalize.js";
 import { parseModule } from "../../src/ir/parse/parse.js";
 import { alignUp } from "../../src/ir/types.js";
 import { orderData } from "../../src/layout/data-order.js";
+import { Blob, overlap } from "../../src/layout/overlap.js";
 import { printAssembly } from "../../src/layout/print.js";
 import { InputError } from "../../src/support/errors.js";
 import { link, m0, m4, runExecutable } from "../support/machines.js";
@@ -189,4 +190,36 @@ test("a comdat with no visible member is dissolved, and any other is kept", (t) 
   const object = sketch.object();
   const sections = ["ours", "theirs", "guard"].map((name) => symbolOf(object, name).section.name);
   t.deepEqual(sections, [".data", ".data.theirs", ".data.guard"]);
+});
+
+test("overlapped constants keep their bytes, their alignment and, where it matters, bytes of their own", (t) => {
+  const run = fc.tuple(fc.nat(2), fc.integer({ min: 1, max: 12 })).map(([byte, count]) => Array(count).fill(byte));
+  const constant = fc.tuple(fc.array(run, { minLength: 1, maxLength: 4 }), fc.constantFrom(1, 1, 2, 4), fc.boolean());
+  let savedBytes = 0;
+  const holds = (constants) => {
+    const blobs = constants.map(([runs, ...rest]) => new Blob(Buffer.from(runs.flat()), ...rest));
+    overlap(blobs, blobs);
+    const significantRoots = blobs.filter((_, index) => constants[index][2]).map((blob) => blob.whereabouts()[0]);
+    return (
+      new Set(significantRoots).size === significantRoots.length &&
+      constants.every(([runs, alignBytes], index) => {
+        const [root, offsetBytes] = blobs[index].whereabouts();
+        const bytes = Buffer.from(runs.flat());
+        savedBytes += bytes.length - (root === blobs[index] ? root.bytes.length : 0);
+        const isAligned = root.alignBytes >= alignBytes && offsetBytes % alignBytes === 0;
+        return isAligned && bytes.equals(root.bytes.subarray(offsetBytes, offsetBytes + bytes.length));
+      })
+    );
+  };
+  fc.assert(fc.property(fc.array(constant), holds), { seed: 1, numRuns: 300 });
+  t.true(savedBytes > 1000);
+});
+
+test("a table may begin inside another", (t) => {
+  const object = sketchOf(`
+    @first = internal constant [3 x i64] [i64 1, i64 2, i64 3]
+    @second = internal unnamed_addr constant [3 x i64] [i64 2, i64 3, i64 4]
+    @users = constant [2 x ptr] [ptr @first, ptr @second]`).object();
+  const [first, second] = [symbolOf(object, "first"), symbolOf(object, "second")];
+  t.deepEqual([second.value - first.value, first.sizeBytes, second.sizeBytes, flashBytes(object)], [8, 24, 24, 40]);
 });
