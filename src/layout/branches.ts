@@ -22,6 +22,8 @@ const WIDE_CONDITIONAL_REACH_BYTES = 1 << 20;
 const WIDE_REACH_BYTES = 1 << 24;
 /** Each hop is one more instruction executed. */
 const MAX_HOPS = 4;
+/** On each side. It bounds the work where thousands of branches have one goal. */
+const MAX_NEIGHBOURS = 48;
 const LINK_KEEPING_BYTES = 16;
 
 /** How much farther `toBytes` could be for the branch's leap; negative if it is out of reach. */
@@ -83,7 +85,8 @@ function neighbours(branch: Branch, marginBytes: number): Branch[] {
   const { group } = branch;
   const found: Branch[] = [];
   for (let step = -1; step <= 1; step += 2) {
-    for (let rank = branch.rank + step; rank >= 0 && rank < group.length; rank += step) {
+    const end = step < 0 ? Math.max(-1, branch.rank - MAX_NEIGHBOURS) : Math.min(group.length, branch.rank + MAX_NEIGHBOURS);
+    for (let rank = branch.rank + step; rank !== end; rank += step) {
       const other = group[rank];
       if (slackBytes(branch, other.leapOffsetBytes) >= marginBytes) {
         if (other.goal.farWay === branch.goal.farWay) found.push(other);
