@@ -16,6 +16,7 @@ import { saturating } from "./overflow.js";
 import { callRuntime } from "./runtime.js";
 import {
   conditionOf,
+  constantOf,
   constantScalar,
   fromCondition,
   fromWord,
@@ -173,7 +174,8 @@ class Access {
       return this.callLibrary(operation === "xchg" ? "exchange" : `fetch_${operation}`, [], value, this.type);
     const words = [wordOf(this.emitter, value)];
     if (update === undefined) return this.exclusively("", "$3", "$1", "=&l,=&l,l,l", words);
-    return this.exclusively(update, "$1", "$2", "=&l,=&l,=&l,l,l", words);
+    const isImmediate = (operation === "add" || operation === "sub") && (constantOf(value) ?? 8n) < 8n;
+    return this.exclusively(update, "$1", "$2", `=&l,=&l,=&l,l,${isImmediate ? "i" : "l"}`, words);
   }
 }
 

@@ -122,8 +122,8 @@ export function divide(
   const upper = signed ? Upper.sign : Upper.zeros;
   const exponent = exactLog2(constantOf(right));
   const exact = (flags & Flag.exact) !== 0;
-  // `movs` and `sdiv` are smaller than the three shifts and the addition.
-  const isBetterDivided = signed && !exact && exponent > 1 && type.bits <= 32 && emitter.has(Feature.baseline);
+  // Rounding towards zero takes more bytes than `sdiv` or the call. Armv6-M's helpers are too slow to prefer.
+  const isBetterDivided = signed && !exact && exponent > 1 && type.bits <= 64 && emitter.has(Feature.baseline);
   if (exponent >= 0 && exponent < type.bits - Number(signed) && !isBetterDivided) {
     return divideByPower(emitter, signed, signed ? extended(emitter, left, upper) : left, exponent, exact);
   }

@@ -1,10 +1,10 @@
 /** Float arithmetic and comparison: in the FPU where it has the type, else by the run-time ABI. Half computes in float. */
-import { falseConstant, trueConstant } from "../ir/constants.js";
-import { Flag, type FloatPredicate, type Value } from "../ir/instruction.js";
+import { falseConstant, trueConstant, wordConstant } from "../ir/constants.js";
+import { Flag, type FloatPredicate, type IntegerPredicate, type Value } from "../ir/instruction.js";
 import { swapPredicate } from "../ir/predicates.js";
 import { doubleType, floatType, halfType, i1, i16, i32, i64, integerType, type Type } from "../ir/types.js";
 import { Feature } from "../target/target.js";
-import type { Emitter, LogicOpcode } from "./emitter.js";
+import { type Emitter, isOperation, type LogicOpcode } from "./emitter.js";
 import { bitwise, compare, compareWith, isNegative } from "./integers.js";
 import { callRuntime, prefersSwapped } from "./runtime.js";
 import {
@@ -114,6 +114,9 @@ export function floatArithmetic(emitter: Emitter, op: FloatOpcode, left: Scalar,
     result.flags = flags;
     return new Scalar(type, [result]);
   }
+  // Copying an operand is smaller than building the constant.
+  if (op === "fmul" && constantOf(right) === formatOf(type).signBit >> 1n)
+    return floatArithmetic(emitter, "fadd", left, left);
   const swaps = op !== "fdiv" && prefersSwapped(left, right);
   const name = `__aeabi_${helperLetter(type)}${swaps && op === "fsub" ? "rsub" : op.slice(1)}`;
   return callRuntime(emitter, name, type, swaps ? [right, left] : [left, right])[0];
@@ -127,6 +130,13 @@ function withSignBit(emitter: Emitter, op: LogicOpcode, value: Scalar): Scalar {
 export function floatNegate(emitter: Emitter, value: Scalar): Scalar {
   if (!value.isInFpu) return withSignBit(emitter, "xor", value);
   return new Scalar(value.type, [emitter.emit("fneg", value.type, [value.top])]);
+}
+
+/** The value that `floatNegate` made this one from, or null. */
+export function negationOf({ type, parts, top }: Scalar): Scalar | null {
+  if (top.kind !== "instruction") return null;
+  const isFlipped = top.op === "fneg" || (top.op === "xor" && top.operands[1] === wordConstant(1 << (type.bits - 1)));
+  return isFlipped ? new Scalar(type, parts.with(-1, top.operands[0])) : null;
 }
 
 export function floatAbsolute(emitter: Emitter, value: Scalar): Scalar {
@@ -150,6 +160,28 @@ function compareEncodings(emitter: Emitter, predicate: "eq" | "ne", value: Scala
   return compareWith(emitter, predicate, new Scalar(encoding.type, unsigned), 0);
 }
 
+/** Encodings without a sign are in the order of their numbers, with the NaNs last. */
+// biome-ignore format: a table
+const magnitudeTests: Readonly<Partial<Record<FloatPredicate, IntegerPredicate>>> = {
+  olt: "ult", ole: "ule", ugt: "ugt", uge: "uge",
+};
+
+/** `fabs(x) < limit` and its kin, and `isfinite`, as integer comparisons; null for anything else. */
+function compareMagnitudes(
+  emitter: Emitter,
+  predicate: FloatPredicate,
+  { type, parts, top }: Scalar,
+  right: Scalar,
+): Value | null {
+  const limit = constantOf(right);
+  const { infinity } = formatOf(type);
+  if (limit === null || limit > infinity || !isOperation(top, "and") || top.operands[1] !== wordConstant(0x7fffffff))
+    return null;
+  const finite = limit === infinity && (predicate === "one" || predicate === "ueq");
+  const test = finite ? (predicate === "one" ? "ult" : "uge") : magnitudeTests[predicate];
+  return test === undefined ? null : compareWith(emitter, test, new Scalar(integerType(type.bits), parts), limit);
+}
+
 /** Each predicate is a helper's answer, or the opposite of one. */
 // biome-ignore format: a table
 const helperTests: Readonly<Partial<Record<FloatPredicate, readonly [name: string, inverted: boolean]>>> = {
@@ -168,6 +200,8 @@ export function floatCompare(
   const left = atLeastSingle(emitter, first);
   const right = atLeastSingle(emitter, second);
   const test = (other: FloatPredicate): Value => floatCompare(emitter, other, left, right);
+  const asIntegers = compareMagnitudes(emitter, predicate, left, right);
+  if (asIntegers !== null) return asIntegers;
   const found = helperTests[predicate];
   if (found === undefined) {
     const isOne = predicate === "one";

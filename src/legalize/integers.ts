@@ -95,7 +95,7 @@ function prefersOnes(op: LogicOpcode, left: Scalar, { top, type, upper }: Scalar
 
 export function bitwise(emitter: Emitter, op: LogicOpcode, left: Scalar, right: Scalar, flags = 0): Scalar {
   const { type } = left;
-  if (type === i1 && (left.top.type === i1 || right.top.type === i1 || right.top.kind === "integer")) {
+  if (type === i1 && (left.top.type === i1 || right.top.type === i1)) {
     return fromCondition(emitter.logic(op, conditionOf(emitter, left), conditionOf(emitter, right)));
   }
   const withOnes = prefersOnes(op, left, right);
@@ -223,6 +223,21 @@ export function extreme(emitter: Emitter, predicate: IntegerPredicate, left: Sca
 
 export function absolute(emitter: Emitter, value: Scalar): Scalar {
   const signed = new Scalar(value.type, wordsOf(emitter, value, Upper.sign), Upper.sign);
+  if (signed.parts.length > 1) {
+    // (x ^ s) - s works in place, where a choice would need both values.
+    const sign = emitter.word("ashr", signed.top, 31);
+    const flipped = signed.parts.map((word) => emitter.word("xor", word, sign));
+    return new Scalar(
+      value.type,
+      addWords(
+        emitter,
+        "sub",
+        flipped,
+        flipped.map(() => sign),
+      ),
+      Upper.zeros,
+    );
+  }
   const { parts } = selectScalar(emitter, isNegative(emitter, signed), negate(emitter, signed), signed);
   return new Scalar(value.type, parts, Upper.zeros);
 }

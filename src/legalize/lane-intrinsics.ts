@@ -16,6 +16,7 @@ import {
   formatOf,
   inFpu,
   isInClasses,
+  negationOf,
   orderedExtreme,
 } from "./floats.js";
 import { absolute, bitwise, compare, extreme, resize, toWord } from "./integers.js";
@@ -81,9 +82,15 @@ function fusedMultiplyAdd(emitter: Emitter, operands: readonly Scalar[], type: T
 }
 
 /** Either is right; like LLVM, fuse only on the cores where that is no slower, which are those with double precision. */
-const multiplyAdd: LaneIntrinsic = (emitter, [left, right, addend]) =>
-  inFpu(emitter, "vfma", [addend, left, right], Feature.doubleFloat) ??
-  floatArithmetic(emitter, "fadd", floatArithmetic(emitter, "fmul", left, right), addend);
+const multiplyAdd: LaneIntrinsic = (emitter, [left, right, addend]) => {
+  const fused = inFpu(emitter, "vfma", [addend, left, right], Feature.doubleFloat);
+  if (fused !== null) return fused;
+  // clang writes a subtraction as the negation of an operand.
+  const [factor, subtrahend] = [left, addend].map(negationOf);
+  const product = floatArithmetic(emitter, "fmul", factor ?? left, right);
+  if (factor !== null) return floatArithmetic(emitter, "fsub", addend, product);
+  return floatArithmetic(emitter, subtrahend === null ? "fadd" : "fsub", product, subtrahend ?? addend);
+};
 
 /** frexp and modf, which give their second result through a pointer. */
 function splitting(name: "frexp" | "modf"): LaneIntrinsic {

@@ -1,6 +1,6 @@
 /** The operations that compute one scalar from others: instructions, lanes of vector instructions and constant expressions. */
 import type { FloatPredicate, IntegerPredicate, Opcode, Predicate } from "../ir/instruction.js";
-import type { Type } from "../ir/types.js";
+import { i1, type Type } from "../ir/types.js";
 import { divide } from "./divide.js";
 import type { Emitter } from "./emitter.js";
 import { floatToInteger, integerToFloat } from "./float-conversions.js";
@@ -8,7 +8,16 @@ import { changePrecision, floatArithmetic, floatCompare, floatNegate } from "./f
 import { addOrSubtract, bitwise, compare, resize, toWord } from "./integers.js";
 import { elementAddress } from "./memory.js";
 import { multiply } from "./multiply.js";
-import { conditionOf, constantScalar, fromCondition, retyped, Scalar, selectScalar, Upper } from "./scalar.js";
+import {
+  conditionOf,
+  constantOf,
+  constantScalar,
+  fromCondition,
+  retyped,
+  Scalar,
+  selectScalar,
+  Upper,
+} from "./scalar.js";
 import { shift } from "./shifts.js";
 
 export interface Operation {
@@ -28,6 +37,15 @@ function freeze(value: Scalar): Scalar {
     );
   }
   return value.top.type.bits === 1 ? value : new Scalar(value.type, value.parts);
+}
+
+/** `a && b` or `a || b`, on booleans that are in registers already; null for any other select. */
+function logicOnWords(emitter: Emitter, [condition, whenTrue, whenFalse]: readonly Scalar[]): Scalar | null {
+  if (whenTrue.type !== i1 || condition.top.type === i1) return null;
+  const op = constantOf(whenFalse) === 0n ? "and" : constantOf(whenTrue) === 1n ? "or" : null;
+  const other = op === "and" ? whenTrue : whenFalse;
+  // The operand that is not chosen may be poison.
+  return op === null || other.top.type === i1 ? null : bitwise(emitter, op, condition, freeze(other));
 }
 
 export function compute(emitter: Emitter, operation: Operation, type: Type, operands: readonly Scalar[]): Scalar {
@@ -58,7 +76,7 @@ export function compute(emitter: Emitter, operation: Operation, type: Type, oper
     case "sext":
       return resize(emitter, left, type, Upper.sign);
     case "select":
-      return selectScalar(emitter, conditionOf(emitter, left), operands[1], right);
+      return logicOnWords(emitter, operands) ?? selectScalar(emitter, conditionOf(emitter, left), operands[1], right);
     case "mul":
       return multiply(emitter, left, right, flags);
     case "udiv":

@@ -12,6 +12,7 @@ function arithmetic(type: string): Case[] {
     ...["fadd", "fsub", "fmul", "fdiv"].map((op) => `%r = ${op} ${type} %a, %b`),
     `%p = fmul ${type} %a, %b\n%r = fsub ${type} %c, %p`,
     `%r = fneg ${type} %a`,
+    `%r = fmul ${type} %a, 2.0`,
     ...["fabs", "sqrt", "floor", "ceil", "trunc", "round", "rint", "nearbyint"].map(
       (name) => `%r = ${call(name, "%a")}`,
     ),
@@ -24,6 +25,11 @@ less: %n = fneg ${type} %c\nbr label %join\njoin: %r = phi ${type} [%n, %less], 
   if (type !== "half") {
     bodies.push(
       `%r = ${call("fma", "%a", "%b", "%c")}`,
+      // Both compilers fuse these on the same cores.
+      ...[
+        ["%n", "%b"],
+        ["%b", "%n"],
+      ].map(([factor, addend]) => `%n = fneg ${type} %a\n%r = ${call("fmuladd", factor, "2.0", addend)}`),
       `%r = frem ${type} %a, 3.0`,
       `%r = ${intrinsic(type, "ldexp", [type, "i32"], `${type} %a`, "i32 %b.row")}`,
       `%r = ${intrinsic(type, "powi", [type, "i32"], `${type} %a`, "i32 %b.row")}`,
@@ -46,6 +52,11 @@ function tests(type: string): Case[] {
     ...predicates.map((predicate) => `%r = fcmp ${predicate} ${type} %a, %b`),
     ...["oeq", "une", "one", "ult"].flatMap((predicate) =>
       ["0.0", "-1.0"].map((value) => `%r = fcmp ${predicate} ${type} %a, ${value}`),
+    ),
+    ...predicates.flatMap((predicate) =>
+      ["2.5", "-0.0", "0x7FF0000000000000"].map(
+        (limit) => `%m = ${intrinsic(type, "fabs", [type], `${type} %a`)}\n%r = fcmp ${predicate} ${type} %m, ${limit}`,
+      ),
     ),
     ...[1, 3, 8, 60, 96, 144, 264, 504, 516, 519, 682, 1020].map(
       (classes) => `%r = ${intrinsic("i1", "is.fpclass", [type], `${type} %a`, `i32 ${classes}`)}`,

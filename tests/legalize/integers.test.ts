@@ -167,6 +167,10 @@ test("single bits, and 256 of them", (t) => {
   ];
   const cases = [
     ...shared.flatMap((template) => ["i1", "i256"].map((type) => [type, template(type, "%r", "%a", "%b", "%c")])),
+    ...["%n, i1 false", "true, i1 %n", "%n, i1 %c"].map((arms) => [
+      "i1",
+      `%n = xor i1 %b, true\n%r = select i1 %a, i1 ${arms}`,
+    ]),
     ...predicates.map((predicate) => ["i1", `%r = icmp ${predicate} i1 %a, %b`]),
     ...["shl", "ashr"].map((op) => ["i256", withAmount(binary(op))("i256", "%r", "%a", "%b", "%c")]),
     ["i256", comparing("slt")("i256", "%r", "%a", "%b", "%c")],
