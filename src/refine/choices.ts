@@ -17,6 +17,8 @@ export const choices = [
   "new-counters",
   /** Leave common instructions in the predecessors of a join. */
   "keep-tails",
+  /** Give a phi its constant even where a register has just been found to hold it. */
+  "keep-constants",
   /** Keep one return, at the price of tail calls. */
   "shared-return",
   /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */

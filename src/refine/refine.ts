@@ -25,6 +25,7 @@ import { sinkToUses } from "./sink.js";
 import { sinkCommon } from "./sink-common.js";
 import { splitConditions } from "./split-conditions.js";
 import { tailReturns } from "./tail-returns.js";
+import { fuseSubtractions, reuseTestedValues } from "./tested-values.js";
 import { threadJumps } from "./thread-jumps.js";
 
 const deadCode: RefinePass = { name: "dead-code", effort: "quick", run: removeDeadCode };
@@ -63,6 +64,8 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "sink", effort: "quick", run: sinkToUses },
   { name: "schedule", effort: "quick", run: scheduleBlocks },
   { name: "derive-constants", effort: "quick", run: deriveConstants },
+  reuseTestedValues,
+  fuseSubtractions,
   tailReturns,
 ];
 

@@ -1,7 +1,7 @@
 /** Guesses where a block's rounds are. Alignment then confirms each guess, or cuts it down. */
 import type { Instruction } from "../../ir/instruction.js";
 import type { Run } from "./align.js";
-import { type BlockView, isAssociative, isInterior } from "./terms.js";
+import { type BlockView, isAssociative } from "./terms.js";
 
 export const MIN_ROUNDS = 3;
 const MAX_EFFECTS_PER_ROUND = 8;
@@ -52,7 +52,7 @@ function stretchesWithout(seeds: readonly Instruction[], taken: ReadonlySet<Inst
 function* calculationRuns(view: BlockView, taken: ReadonlySet<Instruction>): Generator<Run> {
   const classes = new Map<string, Instruction[]>();
   for (const root of view.instructions.length < MIN_CALCULATION_LENGTH ? [] : view.instructions) {
-    if (!isAssociative(root) || isInterior(root)) continue;
+    if (!isAssociative(root) || view.isInterior(root)) continue;
     const key = `${root.op} ${root.type.bits} ${view.termsOf(root).length}`;
     if (!classes.get(key)?.push(root)) classes.set(key, [root]);
   }

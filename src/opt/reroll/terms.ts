@@ -14,24 +14,32 @@ export function isAssociative({ op, type }: Instruction): boolean {
   return type.kind === "integer" && (op === "add" || op === "xor" || op === "and" || op === "or" || op === "mul");
 }
 
-/** Whether it is only a part of larger trees of its own operation. */
-export function isInterior(instruction: Instruction): boolean {
+/** Whether it only feeds its own operation. A sum that is used twice is a running total, not a shared part. */
+function feedsOwnKind(instruction: Instruction): boolean {
   const { op, users, block } = instruction;
-  return (
-    isAssociative(instruction) && users.length > 0 && users.every((user) => user.op === op && user.block === block)
-  );
+  const isInside = users.length > 0 && users.every((user) => user.op === op && user.block === block);
+  return isAssociative(instruction) && isInside && (op !== "add" || users.length === 1);
 }
 
-/** The operands; for a commutative tree, its leaves. LLVM shapes each copy of a tree differently. */
-function flatten(root: Instruction): Value[] {
-  const terms = root.operands.slice();
-  for (let at = 0; isAssociative(root) && at < terms.length && terms.length < MAX_TERMS; ) {
-    const term = terms[at];
-    if (term.kind === "instruction" && term.op === root.op && term.block === root.block && isInterior(term)) {
-      terms.splice(at, 1, ...term.operands);
-    } else at++;
+/** The parts of small commutative trees. A large one is a reduction, in which each step belongs to a round. */
+function findInterior(instructions: readonly Instruction[]): Set<Value> {
+  const interior = new Set<Value>(instructions.filter(feedsOwnKind));
+  const termCounts = new Map<Value, number>();
+  const partsOf = ({ operands }: Instruction): Value[] => operands.filter((operand) => interior.has(operand));
+  const trees = instructions.filter(isAssociative);
+  for (const node of trees) {
+    termCounts.set(
+      node,
+      partsOf(node).reduce((count, part) => count + (termCounts.get(part) ?? 1) - 1, 2),
+    );
   }
-  return terms;
+  const large = new Set<Value>(trees.filter((node) => (termCounts.get(node) ?? 0) > MAX_TERMS));
+  for (const node of trees.toReversed()) {
+    if (large.has(node))
+      for (const part of partsOf(node)) if (part.kind === "instruction" && part.users.length === 1) large.add(part);
+  }
+  for (const node of large) interior.delete(node);
+  return interior;
 }
 
 /** An absolute address has the null pointer as its base. */
@@ -65,6 +73,7 @@ export class BlockView {
   readonly effects: Instruction[] = [];
   private readonly positions = new Map<Value, number>();
   private readonly terms = new Map<Instruction, readonly Value[]>();
+  private interior: Set<Value> | null = null;
   private readonly effectsBefore: number[] = [];
 
   constructor(readonly block: Block) {
@@ -76,8 +85,17 @@ export class BlockView {
     }
   }
 
+  /** Whether it is only a part of larger trees of its own operation. */
+  isInterior(value: Value): boolean {
+    this.interior ??= findInterior(this.instructions);
+    return this.interior.has(value);
+  }
+
+  /** The leaves of a commutative tree. LLVM shapes each copy of a tree differently. */
   termsOf(root: Instruction): readonly Value[] {
-    const terms = this.terms.get(root) ?? flatten(root);
+    const leaves = (value: Value): readonly Value[] =>
+      value.kind === "instruction" && this.isInterior(value) ? this.termsOf(value) : [value];
+    const terms = this.terms.get(root) ?? root.operands.flatMap(leaves);
     this.terms.set(root, terms);
     return terms;
   }
