@@ -5,7 +5,7 @@
  *     for (i = 0; i != n; i++) sum += a[i];     =>     for (p = a, c = n; c != 0; c--) sum += *p++;
  */
 import { Builder } from "../../ir/builder.js";
-import { addressConstant, wordConstant } from "../../ir/constants.js";
+import { addressConstant, isRelocatable, wordConstant } from "../../ir/constants.js";
 import { insertPhi } from "../../ir/edit.js";
 import type { Instruction, IntegerPredicate, Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
@@ -37,7 +37,8 @@ function sumAtEntry({ dominators, header }: LoopView, terms: readonly Term[], of
       sum = sum === null ? product : builder.binary("add", sum, product);
     }
   }
-  if (sum?.kind === "address") return addressConstant(sum.global, sum.offsetBytes + constant, i32);
+  if (sum?.kind === "address" && isRelocatable(sum.global, constant))
+    return addressConstant(sum.global, sum.offsetBytes + constant, i32);
   if (sum === null) return wordConstant(constant);
   return constant === 0 ? sum : builder.binary("add", sum, wordConstant(constant));
 }
