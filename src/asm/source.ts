@@ -5,6 +5,9 @@ import type { Provenance } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
 
+const NEWLINE = 10;
+const SEMICOLON = 59;
+
 export interface SourceOrigin {
   readonly file: string;
   /** Of the text's first character. */
@@ -88,7 +91,8 @@ export class Source {
     this.isMidStatement = true;
     const value = this.parser.parse(rule, this.offset);
     this.offset = this.parser.end;
-    this.isMidStatement = rule === "Head";
+    const last = this.parser.codes[this.offset - 1];
+    this.isMidStatement = last !== NEWLINE && last !== SEMICOLON;
     return value;
   }
 

@@ -145,8 +145,11 @@ export class Actions implements AsmActions<Actions> {
   Text(tokens: readonly string[]): Text {
     return { kind: "text", bytes: tokens.map(stringBytes).join("") };
   }
-  Data(values: readonly (Expression | Relocated)[]): readonly (Expression | Relocated)[] {
-    return values;
+  NextDatum_item(datum: Expression | Relocated, follower: string): { datum: Expression | Relocated; isLast: boolean } {
+    return { datum, isLast: follower !== "," };
+  }
+  NextDatum_none(): null {
+    return null;
   }
   Relocated(name: string, suffix: string, addend: Expression | null): Relocated {
     return new Relocated(this.symbols.operate("+", this.symbols.label(unquoted(name)), addend ?? 0n), suffix);

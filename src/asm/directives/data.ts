@@ -37,13 +37,30 @@ function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes
   output.add({ kind: "value", value, sizeBytes, relocationType, provenance: assembler.provenance }, sizeBytes);
 }
 
-function integers(sizeBytes: number): Directive {
+/** Adds each item before it reads the next. */
+function dataList(add: (assembler: Assembler, datum: Expression | Relocated) => void): Directive {
   return (assembler) => {
-    const data = assembler.read("Data");
-    return () => {
-      for (const datum of data) addValue(assembler, datum, sizeBytes);
-    };
+    for (let isFirst = true; ; isFirst = false) {
+      const next = assembler.read("NextDatum");
+      if (!next) return;
+      if (next.isLast && isFirst) return () => add(assembler, next.datum);
+      add(assembler, next.datum);
+      if (next.isLast) return;
+    }
   };
+}
+
+function integers(sizeBytes: number): Directive {
+  return dataList((assembler, datum) => addValue(assembler, datum, sizeBytes));
+}
+
+function leb128s(signed: boolean): Directive {
+  return dataList(({ output, provenance }, value) => {
+    if (value instanceof Relocated) throw new InputError("a LEB128 number cannot be relocated");
+    output.requireContents();
+    if (typeof value === "bigint") output.addBytes(Uint8Array.from(encodeLeb128(value, signed)));
+    else output.add({ kind: "leb128", value, signed, provenance }, UNKNOWN_SIZE);
+  });
 }
 
 function floats(sizeBytes: number): Directive {
@@ -165,13 +182,8 @@ export const dataDirectives: Directives = {
   ".quad .8byte": integers(8),
   ".float .single .dc.s": floats(4),
   ".double .dc.d": floats(8),
-  ".uleb128 .sleb128": forEach((assembler, given, position, name) => {
-    const value = given.expression(position);
-    const signed = name === ".sleb128";
-    assembler.output.requireContents();
-    if (typeof value === "bigint") assembler.output.addBytes(Uint8Array.from(encodeLeb128(value, signed)));
-    else assembler.output.add({ kind: "leb128", value, signed, provenance: assembler.provenance }, UNKNOWN_SIZE);
-  }),
+  ".uleb128": leb128s(false),
+  ".sleb128": leb128s(true),
   ".ascii .asciz .string .string8": forEach(({ output }, given, position, name) => {
     output.addBytes(given.bytes(position));
     if (name !== ".ascii") output.addInteger(0n, 1);

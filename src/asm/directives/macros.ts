@@ -7,8 +7,9 @@ import { type Directive, type Directives, forEach, readArguments, taking } from 
 
 /** The most text that all the expansions of one file may come to. */
 export const MAX_EXPANDED_CHARACTERS = 16 * 1024 * 1024;
-/** What starting to read an expansion costs, however short it is. */
-const CHARACTERS_PER_EXPANSION = 64;
+/** What starting to read an expansion, or a round of `.rept`, counts as, however short it is. */
+const CHARACTERS_PER_EXPANSION = 128;
+const CHARACTERS_PER_ROUND = 12;
 
 interface Body {
   readonly text: string;
@@ -156,7 +157,7 @@ function* repeated(text: string, count: number): Generator<string> {
 const repeat = withBody(
   (assembler, name) => readArguments(assembler, name, 1).integer(0, 0, Number.MAX_SAFE_INTEGER),
   (assembler, count, body) => {
-    assembler.macros.charge(count * (body.text.length + 1));
+    assembler.macros.charge(count * (body.text.length + CHARACTERS_PER_ROUND));
     loop(assembler, body, repeated(body.text, count));
   },
 );

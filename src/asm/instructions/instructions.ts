@@ -76,10 +76,11 @@ export class Instructions {
     const { assembler, blocks } = this;
     if (name.charCodeAt(0) === 105 && /^it[te]{0,3}$/.test(name)) return this.readIt(name);
     const { useCount } = assembler.symbols;
-    const isInWrittenBlock = blocks.expected.length > 0;
+    // Even an instruction that is in error takes its place in the block.
+    const expected = blocks.expected.length > 0 ? blocks.expected.shift() : undefined;
     const target = assembler.requireTarget();
     const mnemonic = mnemonicOf(name);
-    const insideIt = blocks.enter(mnemonic, target);
+    const insideIt = blocks.enter(mnemonic, expected, target);
     const written = assembler.read("Operands");
     const { isUnified } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
@@ -98,7 +99,7 @@ export class Instructions {
     const endsBlock = writesPc(selection.instruction);
     if (endsBlock && blocks.expected.length > 0)
       throw new InputError("a branch must be the last instruction of its IT block");
-    if (isInWrittenBlock) this.add(selection, request);
+    if (expected !== undefined) this.add(selection, request);
     else blocks.addImplicitly(mnemonic.condition, target, endsBlock, () => this.add(selection, request));
     return null;
   }

@@ -45,9 +45,8 @@ export class ItBlocks {
     return this.expected;
   }
 
-  /** Takes the next place of a written block. Returns whether the instruction is in a block, written or not. */
-  enter({ spelling, stem, condition }: Mnemonic, target: Target): boolean {
-    const expected = this.expected.shift();
+  /** `expected` is what a written block asks of it. Returns whether the instruction is in a block, written or not. */
+  enter({ spelling, stem, condition }: Mnemonic, expected: number | undefined, target: Target): boolean {
     if (expected !== undefined) {
       // A breakpoint stops whatever the condition.
       if (condition === expected || (stem === "bkpt" && condition === Condition.al)) return true;
