@@ -11,6 +11,8 @@ export interface ScriptFacts {
   readonly names: ReadonlySet<string>;
   /** The names that a script or `--defsym` may give a value. */
   readonly assignedNames: ReadonlySet<string>;
+  /** The link asks to keep every global symbol. */
+  readonly keepsAllNames: boolean;
   readonly wrappedNames: ReadonlySet<string>;
   /** The patterns that match one of the spellings, as a key to compare with another file's or section's. */
   matchesOf(spellings: readonly string[]): string;
@@ -28,13 +30,14 @@ function valuesOf(words: readonly string[], option: RegExp): string[] {
 function readScripts(words: readonly string[]): string[] {
   const folders = searchFolders(words);
   const implicit = words.filter((word) => /^[^-].*\.(lds?|x)$/.test(word));
-  const names = new Set([...valuesOf(words, /^(-T|--?script)/), ...implicit]);
+  const names = new Set([...valuesOf(words, /^(-d?T|--?(default-)?script)/), ...implicit]);
   const texts: string[] = [];
   for (const name of names) {
     const path = [name, ...folders.map((folder) => join(folder, name))].find(isFile);
     if (!path) continue;
     // In `build/*.o` the slash and star open no comment.
     const text = readText(path).replace(/(?<![\w*.-])\/\*.*?\*\//gs, " ");
+    for (const [, folder] of text.matchAll(/\bSEARCH_DIR\s*\(\s*"?([^")]*)/g)) folders.push(folder.trim());
     for (const [, quoted, bare] of text.matchAll(/\bINCLUDE\s+(?:"([^"]*)"|([^\s;]+))/g)) names.add(quoted ?? bare);
     texts.push(text);
   }
@@ -53,16 +56,14 @@ export function readScriptFacts(words: readonly string[]): ScriptFacts {
   const script = readScripts(words).join("\n");
   const wrapped = valuesOf(words, /^--?wrap/);
   const definitions = valuesOf(words, /^--defsym/).join("\n");
-  const requests = valuesOf(
-    words,
-    /^(-[ue]$|-u(?!n)|--?(undefined(-glob)?|require-defined|entry|init|fini)|-e(?![mrx]))/,
-  );
+  const requests = valuesOf(words, /^(-[ue]$|-u(?!n)|--?(undefined|require-defined|entry|init|fini)|-e(?![mrx]))/);
   const symbolWords = [script, definitions, ...requests].join("\n").match(/[\w.$]+/g) ?? [];
   const patternWords = [...script.matchAll(/"([^"]*)"|[^\s(){};,=]+/g)].map(([word, quoted]) => quoted ?? word);
   const patterns = [...new Set(patternWords)].map(globPattern);
   return {
     names: new Set(["_start", ...symbolWords, ...wrapped.map((name) => `__wrap_${name}`)]),
     assignedNames: new Set(`${script}\n${definitions}`.match(/(?<!PROVIDE\w*\s*\(\s*|[\w.$])[\w.$]+(?=\s*=[^=])/g)),
+    keepsAllNames: words.some((word) => /^(-E$|--?(export-dynamic|gc-keep-exported|undefined-glob|shared))/.test(word)),
     wrappedNames: new Set(wrapped),
     matchesOf: (spellings) => patterns.filter((pattern) => spellings.some((spelling) => pattern.test(spelling))).join(),
   };

@@ -173,6 +173,7 @@ export function makePlan(files: readonly LinkFile[], script: ScriptFacts, survey
   ]);
   const helperTests = joined.map(({ module }) => runTimeHelpers(module));
   const isNeeded = ({ name, section }: GlobalValue): boolean =>
+    script.keepsAllNames ||
     wanted.has(name) ||
     (section !== null && (survey.liveNames?.has(name) ?? true)) ||
     helperTests.some((isHelper) => isHelper(name)) ||

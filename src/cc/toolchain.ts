@@ -4,7 +4,7 @@ import { CLANG_TARGET, libraryHeaderFlags } from "../driver/clang.js";
 import { findTool, requireTool, runTool, type ToolOptions, type ToolResult } from "../driver/tools.js";
 import { parseModule } from "../ir/parse/parse.js";
 import { InputError } from "../support/errors.js";
-import { splitWords } from "../support/words.js";
+import { expandResponseFiles, splitWords } from "../support/words.js";
 import type { Target } from "../target/target.js";
 import type { Invocation } from "./arguments.js";
 import { gccDefaults, gccOverrides, translateFlags } from "./gcc-dialect.js";
@@ -104,7 +104,7 @@ export async function linkCommand(
   const line = errors.match(/^ .*/gm)?.at(-1);
   if (status !== 0 || !line) throw new InputError(errors.match(/error: (.*)/)?.[1] ?? `${driver} cannot link this`);
   const [, ...all] = splitWords(line);
-  const words = all.toSpliced(all.lastIndexOf("-o"), 2);
+  const words = expandResponseFiles(all.toSpliced(all.lastIndexOf("-o"), 2));
   if (gcc && !invocation.usesLld) {
     const { output } = await runOrFail(gcc, [...gccFlags(invocation), "-print-prog-name=ld"]);
     return { linker: output.toString().trim(), words };

@@ -36,3 +36,9 @@ export function addTargetOptions(command: Command): Command {
       ]),
     );
 }
+
+/** Gives `-mcpu=`, `-mfpu=` and `-mfloat-abi=` their long spellings, up to a `--`. */
+export function respellMachineOptions(words: readonly string[]): string[] {
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  return words.map((word, at) => (at < end ? word.replace(/^-m(cpu|fpu|float-abi)=/, "--$1=") : word));
+}

@@ -4,6 +4,7 @@
  */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { expandResponseFiles } from "../support/words.js";
 import { addAsCommand } from "./commands/as.js";
 import { addCcCommands } from "./commands/cc.js";
 import { addCompileCommand } from "./commands/compile.js";
@@ -11,7 +12,7 @@ import { addInspectCommand } from "./commands/inspect.js";
 import { addOptCommand } from "./commands/opt.js";
 import { addRunCommand } from "./commands/run.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
-import { expandResponseFiles, respellMachineOptions } from "./words.js";
+import { respellMachineOptions } from "./options.js";
 
 /** In the order of the help text. `words` is the whole command line. */
 const commands: readonly ((program: Command, words: readonly string[]) => void)[] = [

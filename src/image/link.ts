@@ -47,6 +47,9 @@ function allocateCommons(inputs: readonly NamedObject[]): NamedObject {
 }
 
 function undefinedSymbolsError(names: readonly string[]): InputError {
+  if (names.every((name) => name === "putchar")) {
+    return new InputError(`nothing defines 'putchar'; define it, or give the board "semihosting": true`);
+  }
   const shown = names.slice(0, MAX_NAMES_SHOWN).map((name) => `'${name}'`);
   if (names.length > shown.length) shown.push(`and ${names.length - shown.length} more`);
   return new InputError(

@@ -156,6 +156,20 @@ test("symbols that only inline assembly or the script names are kept", (t) => {
   t.is(project.result("main.c", "callee.c"), 9);
 });
 
+test("symbols that the linker's options ask for are kept, also from its response file", (t) => {
+  const project = new Project({ "main.c": "int a = 1, b = 2; int main(void) { return 0; }", "linker.txt": "-u a" });
+  const keptBy = (option: string) => {
+    project.link("main.c", option);
+    return project
+      .elf()
+      .symbols.flatMap(({ name }) => (name === "a" || name === "b" ? name : []))
+      .sort();
+  };
+  t.true(keptBy("-Wl,@linker.txt").includes("a"));
+  t.deepEqual(keptBy("-Wl,--gc-keep-exported"), ["a", "b"]);
+  t.deepEqual(keptBy("-Wl,--sort-common"), []);
+});
+
 test("the program's own memory helpers serve generated code, and do not call themselves", (t) => {
   const project = new Project({
     "main.c": `char a[999] = "x", b[999]; volatile int count = 999; extern int calls;
