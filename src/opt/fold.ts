@@ -13,6 +13,7 @@ import {
   floatConstant,
   type IntegerConstant,
   integerConstant,
+  isRelocatable,
   signedValue,
   trueConstant,
   undefinedConstant,
@@ -75,7 +76,7 @@ function foldIntegers(op: Opcode, left: IntegerConstant, right: IntegerConstant)
 
 /** The identities of `value op constant`. */
 function foldWithConstant(op: Opcode, value: Value, constant: IntegerConstant): Value | null {
-  if (value.kind === "address" && (op === "add" || op === "sub")) {
+  if (value.kind === "address" && (op === "add" || op === "sub") && isRelocatable(value.global, constant.word)) {
     const addedBytes = op === "add" ? constant.word : -constant.word;
     return addressConstant(value.global, value.offsetBytes + addedBytes, value.type);
   }

@@ -18,6 +18,8 @@ export interface BasePrices {
   alternatives(offsetBytes: number): readonly number[];
   /** Of having that base in a register. */
   baseBytes(offsetBytes: number): number;
+  /** Whether a base for these sites takes over the root's register, so that keeping it costs nothing. */
+  replacesRoot(served: readonly Site[]): boolean;
   /** Of keeping it there between two sites that follow each other. */
   gapBytes(earlier: Site, later: Site): number;
 }
@@ -36,15 +38,19 @@ export function siteBytes(target: Target, instruction: Instruction, distanceByte
 
 /** `sites` are in program order. */
 function savedBytes(target: Target, sites: readonly Site[], base: number, prices: BasePrices): number {
-  let saved = -prices.baseBytes(base);
-  let previous: Site | null = null;
+  let saved = 0;
+  let keepBytes = 0;
+  const served: Site[] = [];
   for (const site of sites) {
     const gain = site.bytes - siteBytes(target, site.instruction, (site.offsetBytes - base) | 0);
     if (gain <= 0) continue;
-    saved += gain - (previous === null ? 0 : prices.gapBytes(previous, site));
-    previous = site;
+    saved += gain;
+    if (served.length > 0) keepBytes += prices.gapBytes(served[served.length - 1], site);
+    served.push(site);
   }
-  return saved;
+  const usual = saved - keepBytes - prices.baseBytes(base);
+  const inPlace = saved - addBytes(target, base);
+  return usual <= 0 && inPlace > 0 && prices.replacesRoot(served) ? inPlace : usual;
 }
 
 /** Opens the base that saves most, again and again. */

@@ -10,13 +10,19 @@ export function isAddressOf(user: Instruction, value: Value): boolean {
   return user.op === "load" || (user.op === "store" && user.operands[0] !== value);
 }
 
+/** A place on the stack, which is reached from sp. */
+export function isInFrame(value: Value | null): boolean {
+  if (value?.kind !== "instruction") return false;
+  return value.op === "alloca" || value.op === "incomingarea" || value.op === "outgoingarea";
+}
+
 /** It takes no register of its own: each user repeats it, or has it as an addressing mode. */
 export function isFolded(instruction: Instruction): boolean {
   const { op, operands, users } = instruction;
-  if (op === "icmp" || op === "alloca") return true;
+  if (op === "icmp" || isInFrame(instruction)) return true;
   if (op !== "add" || operands[1].kind !== "integer") return false;
   const base = operands[0];
-  return (base.kind === "instruction" && base.op === "alloca") || users.every((user) => isAddressOf(user, instruction));
+  return isInFrame(base) || users.every((user) => isAddressOf(user, instruction));
 }
 
 /** Appends the registers that are read where `value` is used. */

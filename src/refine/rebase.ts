@@ -16,19 +16,16 @@ import type { GlobalValue, IrFunction } from "../ir/module.js";
 import { i32 } from "../ir/types.js";
 import { highMask } from "../support/bits.js";
 import { Dominators } from "../support/graph.js";
+import { addTo } from "../support/lists.js";
 import { Feature, has, type Target } from "../target/target.js";
 import type { RefineContext } from "./choices.js";
 import { type BasePrices, chooseBases, type Site, siteBytes } from "./choose-bases.js";
 import { addBytes, constantBytes, LITERAL_BYTES } from "./costs.js";
-import { isFolded } from "./liveness.js";
+import { isFolded, isInFrame } from "./liveness.js";
 import { T } from "./tune.js";
 
 /** Null is address 0. */
 type Root = Value | null;
-
-function isInFrame(root: Root): boolean {
-  return root?.kind === "instruction" && (root.op === "alloca" || root.op.endsWith("area"));
-}
 
 function isGlobal(root: Root): root is GlobalValue {
   return root?.kind === "variable" || root?.kind === "alias";
@@ -46,6 +43,8 @@ class Rebaser {
   private readonly sitesOf = new Map<Root, Site[]>();
   /** By id: a number shared by instructions that no call or join separates. */
   private readonly stretch: Int32Array;
+  /** By id: its place in reverse postorder. */
+  private readonly position: Int32Array;
   private readonly dominators: Dominators<Block>;
   private readonly target: Target;
 
@@ -56,13 +55,16 @@ class Rebaser {
     this.target = context.target;
     this.dominators = new Dominators(subject.blocks);
     this.stretch = new Int32Array(subject.valueCount);
+    this.position = new Int32Array(subject.valueCount);
     let stretchCount = 0;
+    let position = 0;
     for (const block of this.dominators.order) {
       const { predecessors } = block;
       let stretch = predecessors.length === 1 ? this.stretch[predecessors[0].terminator.id] : ++stretchCount;
       for (let at = block.first; at !== null; at = at.next) {
         if (at.op === "call") stretch = ++stretchCount;
         this.stretch[at.id] = stretch;
+        this.position[at.id] = position++;
         this.addSite(at);
       }
     }
@@ -71,14 +73,14 @@ class Rebaser {
   run(): void {
     const plans: [Root, Site[]][] = [];
     for (const [root, sites] of this.sitesOf) {
-      const prices = root === null || isGlobal(root) ? this.priceConstant(root, sites) : this.pricePointer(sites);
+      const prices = root === null || isGlobal(root) ? this.priceConstant(root, sites) : this.pricePointer(root, sites);
       if (prices === null) continue;
       chooseBases(this.target, sites, prices);
       plans.push([root, sites]);
     }
     for (const [root, sites] of plans) {
       const served = new Map<number, Site[]>();
-      for (const site of sites) if (site.baseBytes !== null) append(served, site.baseBytes, site);
+      for (const site of sites) if (site.baseBytes !== null) addTo(served, site.baseBytes, site);
       for (const [baseBytes, group] of served) this.rewrite(root, baseBytes, group);
     }
   }
@@ -88,7 +90,7 @@ class Rebaser {
     if (address === null) return;
     const { base, offsetBytes } = splitAddress(address);
     if (base !== null && !isGlobal(base) && (!isLocal(base) || isInFrame(base) || isOffset(base))) return;
-    append(this.sitesOf, base, { instruction, offsetBytes, bytes: 0, baseBytes: null });
+    addTo(this.sitesOf, base, { instruction, offsetBytes, bytes: 0, baseBytes: null });
   }
 
   private areApart(earlier: Site, later: Site): boolean {
@@ -110,12 +112,13 @@ class Rebaser {
     return {
       alternatives: (offset) => (root === null ? [offset & highMask(Math.min(32, Math.clz32(offset) + 8))] : [0]),
       baseBytes,
+      replacesRoot: () => false,
       gapBytes: (earlier, later) => (this.areApart(earlier, later) ? T("constGap", 1) : 0),
     };
   }
 
   /** Left alone, an offset out of reach goes through a register. */
-  private pricePointer(sites: readonly Site[]): BasePrices | null {
+  private pricePointer(root: Value, sites: readonly Site[]): BasePrices | null {
     const { target } = this;
     if (sites.length < 2 || sites.every((site) => siteBytes(target, site.instruction, site.offsetBytes) <= 2))
       return null;
@@ -132,7 +135,21 @@ class Rebaser {
       alternatives: () => [],
       baseBytes: (offset) => addBytes(target, offset, true) + T("baseCost", 1),
       gapBytes: (earlier, later) => (this.areApart(earlier, later) ? gapBytes : 0),
+      replacesRoot: (served) => T("dying", 1) === 1 && this.areLastUses(root, served),
     };
+  }
+
+  /** Whether nothing needs the root once a base for these sites is made, so that the base can take its register. */
+  private areLastUses(root: Value, served: readonly Site[]): boolean {
+    const place = this.placeFor(served);
+    const members = new Set(served.map(({ instruction }) => instruction));
+    const isSettled = (user: Instruction): boolean => {
+      if (members.has(user)) return true;
+      if (user.op === "phi") return false;
+      if (isFolded(user)) return user.users.every(isSettled);
+      return this.position[user.id] < this.position[place.id];
+    };
+    return isLocal(root) && root.users.every(isSettled);
   }
 
   /** The last place that comes before all the sites. */
@@ -160,12 +177,6 @@ class Rebaser {
 
 function isOffset(value: Value): boolean {
   return value.kind === "instruction" && value.op === "add" && value.operands[1].kind === "integer";
-}
-
-function append<Key, Item>(table: Map<Key, Item[]>, key: Key, item: Item): void {
-  const items = table.get(key);
-  if (items) items.push(item);
-  else table.set(key, [item]);
 }
 
 function countOffsets(sites: readonly Site[]): Map<number, number> {

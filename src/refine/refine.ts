@@ -18,6 +18,8 @@ import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
 import { mergeBlocks } from "./merge-blocks.js";
 import { mergeStores } from "./merge-stores.js";
 import { REBASE_PASS, rebaseAddresses } from "./rebase.js";
+import { recomputeCheapValues } from "./recompute.js";
+import { reloadPhis } from "./reload.js";
 import { scheduleBlocks } from "./schedule.js";
 import { shapeForThumb } from "./shape.js";
 import { simplifyWords } from "./simplify.js";
@@ -38,11 +40,12 @@ export const refinePasses: readonly RefinePass[] = [
   simplify,
   { name: "value-numbering", effort: "quick", run: numberValues },
   { name: "forward-memory", effort: "quick", run: forwardMemory },
-  { name: "branch-facts", effort: "quick", run: useBranchFacts },
+  { name: "branch-facts", effort: "normal", run: useBranchFacts },
   { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
   simplify,
   simplifyCfg,
   deadCode,
+  { name: "reload", effort: "quick", run: reloadPhis },
   hoistCommon,
   sinkCommon,
   chooseCounters,
@@ -60,6 +63,7 @@ export const refinePasses: readonly RefinePass[] = [
   // From here on the forms are chosen for the selector, and simplifying would undo them.
   { name: "shape", effort: "quick", run: shapeForThumb },
   { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
+  { name: "recompute", effort: "quick", run: recomputeCheapValues },
   deadCode,
   { name: "sink", effort: "quick", run: sinkToUses },
   { name: "schedule", effort: "quick", run: scheduleBlocks },

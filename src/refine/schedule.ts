@@ -7,10 +7,10 @@
  *     store %i, %p                =>       %next = add %i, 1
  */
 import type { Block } from "../ir/block.js";
-import type { Instruction, Local } from "../ir/instruction.js";
+import type { Instruction, Local, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import type { RefineContext } from "./choices.js";
-import { addRegistersOf, isFolded, Liveness, registersReadBy } from "./liveness.js";
+import { addRegistersOf, isFolded, isInFrame, Liveness, registersReadBy } from "./liveness.js";
 import { blocksLoad, isMovable } from "./sink.js";
 import { T } from "./tune.js";
 
@@ -53,7 +53,7 @@ class Scheduler {
 
   private decide(position: number): void {
     const instruction = this.instructions[position - this.start];
-    const isFree = isFolded(instruction) && instruction.op !== "alloca";
+    const isFree = isFolded(instruction) && !isInFrame(instruction);
     const registers = isFree ? [] : registersReadBy(instruction);
     let anchor = position;
     if (isFree) anchor = this.firstNeed(instruction);
@@ -109,15 +109,12 @@ class Scheduler {
   /** Each operand's whole tree is contiguous. What `fixed` itself needs comes last. */
   private placeGroup(group: readonly Instruction[], fixed: Instruction, block: Block): void {
     const position = this.anchor[fixed.id];
-    const isPending = (user: Instruction): boolean =>
-      this.isWaiting[user.id] === 1 && this.anchor[user.id] === position;
+    const isPending = (value: Value): value is Instruction =>
+      value.kind === "instruction" && this.isWaiting[value.id] === 1 && this.anchor[value.id] === position;
     const roots = group.filter(({ users }) => !users.some((user) => user === fixed || isPending(user)));
     const stack = [fixed, ...roots.reverse()];
     for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
-      const find = T("schedOrder", 0) ? top.operands.findLast : top.operands.find;
-      const needed = find.call(top.operands, (operand) => operand.kind === "instruction" && isPending(operand)) as
-        | Instruction
-        | undefined;
+      const needed = top.operands.find(isPending);
       if (needed !== undefined) stack.push(top, needed);
       else if (top !== fixed) {
         this.isWaiting[top.id] = 0;

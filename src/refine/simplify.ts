@@ -13,11 +13,13 @@ import type { IrFunction } from "../ir/module.js";
 import { i1, i32 } from "../ir/types.js";
 import { foldInstruction } from "../opt/fold.js";
 import type { PassContext } from "../opt/pass.js";
-import { simplifyAdd, simplifyDivision, simplifyMul, simplifySub } from "./words/arithmetic.js";
+import { T } from "./tune.js";
+import { exposeOffset, simplifyAdd, simplifyDivision, simplifyMul, simplifySub } from "./words/arithmetic.js";
 import { simplifyCompare } from "./words/compares.js";
 import { simplifyBooleanLogic, simplifyBranch, simplifyExtension, simplifySelect } from "./words/conditions.js";
 import { simplifyAnd, simplifyOr, simplifyShift, simplifyXor } from "./words/logic.js";
 import { Rewriter } from "./words/rewriter.js";
+import { operateInSelect, selectByArithmetic } from "./words/selects.js";
 import { simplifyOverflowTest, simplifyWideCompare, simplifyWideProduct, simplifyWideSum } from "./words/wide.js";
 
 function knownConstant(instruction: Instruction, { known }: Rewriter): Value | null {
@@ -41,7 +43,7 @@ function applyRule(instruction: Instruction, rewriter: Rewriter): Value | null {
   const isBoolean = instruction.type === i1;
   // biome-ignore format: a table
   switch (instruction.op) {
-    case "add": return simplifyAdd(instruction, rewriter);
+    case "add": return simplifyAdd(instruction, rewriter) ?? exposeOffset(instruction, rewriter);
     case "sub": return simplifySub(instruction, rewriter);
     case "mul": return simplifyMul(instruction, rewriter);
     case "udiv": case "sdiv": return simplifyDivision(instruction, rewriter);
@@ -63,7 +65,12 @@ function applyRule(instruction: Instruction, rewriter: Rewriter): Value | null {
 
 export function simplifyInstruction(instruction: Instruction, rewriter: Rewriter): Value | null {
   orderOperands(instruction);
-  return foldInstruction(instruction) ?? knownConstant(instruction, rewriter) ?? applyRule(instruction, rewriter);
+  const simpler =
+    foldInstruction(instruction) ?? knownConstant(instruction, rewriter) ?? applyRule(instruction, rewriter);
+  if (simpler !== null || instruction.type !== i32) return simpler;
+  const { op } = instruction;
+  if (op === "select") return T("selAr", 1) ? selectByArithmetic(instruction, rewriter) : null;
+  return op === "add" || op === "sub" || op === "or" || op === "xor" ? operateInSelect(instruction, rewriter) : null;
 }
 
 export function simplifyWords(subject: IrFunction, { target }: PassContext): boolean {

@@ -1,2 +1,2 @@
-const knobs: Record<string, number> = JSON.parse(process.env.KNOBS ?? "{}");
-export const T = (name: string, usual: number): number => knobs[name] ?? usual;
+const host = globalThis as { knobs?: Record<string, number> };
+export const T = (name: string, usual: number): number => host.knobs?.[name] ?? usual;

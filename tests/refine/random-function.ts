@@ -105,6 +105,7 @@ export function randomFunction(tape, isThumb2) {
 
   function diamond(depth) {
     const [left, right, join] = [subject.addBlock(), subject.addBlock(), subject.addBlock()];
+    const field = next(3) ? null : binary("add", subject.parameters[0], wordConstant(4 * next(3)));
     builder.branch(condition(1), left, right);
     const outer = words;
     const ends = [];
@@ -112,7 +113,8 @@ export function randomFunction(tape, isThumb2) {
       builder.block = arm;
       words = outer.slice();
       statements(depth - 1, next(3));
-      const result = operand(1);
+      const result = field === null ? operand(1) : builder.load(i32, field, 4);
+      if (field !== null) statements(depth - 1, next(2));
       ends.push(builder.jump(join).block);
       return result;
     });

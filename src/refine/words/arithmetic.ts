@@ -1,8 +1,11 @@
 /** Rules for sums, products and quotients. A constant ends up on the right of the last addition. */
-import { addressConstant, wordConstant } from "../../ir/constants.js";
+import { addressConstant, isRelocatable, wordConstant } from "../../ir/constants.js";
 import type { Instruction, Value } from "../../ir/instruction.js";
 import { i32 } from "../../ir/types.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
+import { siteBytes } from "../choose-bases.js";
+import { isAddressOf } from "../liveness.js";
+import { T } from "../tune.js";
 import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf, wordOf } from "./rewriter.js";
 
 /** The x of `0 - x`. */
@@ -19,6 +22,19 @@ function addConstant(left: Value, word: number, rewriter: Rewriter): Value | nul
   if (difference?.operands[0].kind === "integer") {
     return rewriter.binary("sub", difference.operands[0].word + word, difference.operands[1]);
   }
+  const subtracted =
+    difference !== null && hasOneUse(difference.operands[1]) ? constantOf(difference.operands[1], "add") : null;
+  if (difference !== null && subtracted !== null) {
+    const rest = rewriter.binary("sub", difference.operands[0], sourceOf(difference.operands[1]));
+    return rewriter.binary("add", rest, word - subtracted);
+  }
+  const terms = match(left, "add")?.operands ?? difference?.operands ?? [];
+  for (let position = 0; position < (difference === null ? terms.length : 1); position++) {
+    const added = hasOneUse(terms[position]) ? constantOf(terms[position], "add") : null;
+    if (added === null) continue;
+    const rest = rewriter.binary(difference === null ? "add" : "sub", sourceOf(terms[position]), terms[1 - position]);
+    return rewriter.binary("add", rest, word + added);
+  }
   return word === 1 && constantOf(left, "xor") === -1 ? rewriter.binary("sub", 0, sourceOf(left)) : null;
 }
 
@@ -34,7 +50,7 @@ function absorbTerm(kept: Value, other: Value, rewriter: Rewriter): Value | null
   if (keptWord !== null) {
     return rewriter.binary("add", rewriter.binary("add", sourceOf(kept), sourceOf(other)), word + keptWord);
   }
-  if (kept.kind !== "address") return null;
+  if (kept.kind !== "address" || !isRelocatable(kept.global, word)) return null;
   return rewriter.binary("add", sourceOf(other), addressConstant(kept.global, kept.offsetBytes + word, i32));
 }
 
@@ -66,6 +82,27 @@ export function simplifySub({ operands: [left, right] }: Instruction, rewriter: 
   if (difference !== null) return rewriter.binary("sub", difference.operands[1], difference.operands[0]);
   if (match(right, "zext")) return rewriter.emit("sext", i32, [sourceOf(right)]);
   return constantOf(right, "lshr") === 31 ? rewriter.binary("ashr", sourceOf(right), 31) : null;
+}
+
+/** `p + (i + 1) * 4` is `p + i * 4 + 4`, and the access takes the 4 for nothing. */
+export function exposeOffset(sum: Instruction, rewriter: Rewriter): Value | null {
+  if (sum.operands[1].kind === "integer" || !T("expose", 1)) return null;
+  for (let position = 0; position < 2; position++) {
+    const term = sum.operands[position];
+    const amount = hasOneUse(term) ? constantOf(term, "shl") : null;
+    const inner = amount === null ? term : sourceOf(term);
+    const added = constantOf(inner, "add");
+    if (added === null) continue;
+    const isOnlyForAddresses = (inner as Instruction).users.every(({ op }) => op === "add" || op === "load");
+    if (!hasOneUse(inner) && !(T("exposeShared", 1) && isOnlyForAddresses)) continue;
+    const offsetBytes = added << (amount ?? 0);
+    const fits = (user: Instruction): boolean =>
+      isAddressOf(user, sum) && siteBytes(rewriter.target, user, offsetBytes) <= T("exposeBytes", 2);
+    if (sum.users.length === 0 || !sum.users.every(fits)) continue;
+    const index = rewriter.binary("shl", sourceOf(inner), amount ?? 0);
+    return rewriter.binary("add", rewriter.binary("add", sum.operands[1 - position], index), offsetBytes);
+  }
+  return null;
 }
 
 export function simplifyMul({ operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {

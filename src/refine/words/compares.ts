@@ -114,6 +114,11 @@ export function simplifyCompare(compare: Instruction, rewriter: Rewriter): Value
   }
   if (right.kind === "integer") return compareWithConstant(predicate, left, right.word, rewriter);
   if (!isEquality(predicate)) return null;
+  const masked = matchSole(left, "and");
+  if (masked?.operands.includes(right)) {
+    const missing = rewriter.binary("xor", masked.operands[masked.operands[0] === right ? 1 : 0], -1);
+    return rewriter.compare(predicate, rewriter.binary("and", right, missing), 0);
+  }
   const leftSum = matchSole(left, "add");
   if (leftSum !== null && leftSum.operands[0] === right) return rewriter.compare(predicate, leftSum.operands[1], 0);
   if (leftSum === null || leftSum.operands[0] !== match(right, "add")?.operands[0]) return null;

@@ -1,9 +1,10 @@
 /** Rules for masks and shifts. Most drop what legalisation added to keep a narrow value extended. */
 import { wordConstant } from "../../ir/constants.js";
-import { isOrdered } from "../../ir/effects.js";
 import { Flag, type Instruction, type Value } from "../../ir/instruction.js";
 import { i32 } from "../../ir/types.js";
 import { highMask, lowMask } from "../../support/bits.js";
+import { T } from "../tune.js";
+import { extendInLoad, narrowLoad } from "./loads.js";
 import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
 
 /** Whether `value & other` is `value`. */
@@ -24,6 +25,11 @@ export function simplifyAnd(instruction: Instruction, rewriter: Rewriter): Value
   if (survives(right, left, rewriter)) return right;
   if (right.kind !== "integer") return null;
   if (right.word === 1 && matchSole(left, "sext")) return rewriter.emit("zext", i32, [sourceOf(left)]);
+  if ((right.word === 0xff || right.word === 0xffff) && T("narrow", 1)) {
+    const from = hasOneUse(left) ? constantOf(left, "lshr") : null;
+    const load = narrowLoad(from === null ? left : sourceOf(left), from ?? 0, right.word === 0xff ? 8 : 16, rewriter);
+    if (load !== null) return load;
+  }
   const amount = constantOf(left, "ashr");
   if (amount !== null && right.word === lowMask(32 - amount)) return rewriter.binary("lshr", sourceOf(left), amount);
   return joinConstants(instruction, rewriter);
@@ -59,15 +65,6 @@ export function simplifyXor(instruction: Instruction, rewriter: Rewriter): Value
   return joinConstants(instruction, rewriter);
 }
 
-/** `(x << amount) >> amount` with the sign, where a load can do the extending. */
-function extendInLoad(value: Value, amount: number, rewriter: Rewriter): Value | null {
-  const load = matchSole(value, "load");
-  if (load === null || load.accessType.bits !== 32 - amount || (isOrdered(load) && load.detail !== null)) return null;
-  load.flags |= Flag.signed;
-  rewriter.known.update(load);
-  return load;
-}
-
 function shiftRightAfterLeft(shift: Instruction, up: number, down: number, rewriter: Rewriter): Value | null {
   const [inner] = shift.operands;
   const source = sourceOf(inner);
@@ -98,6 +95,9 @@ export function simplifyShift(shift: Instruction, rewriter: Rewriter): Value | n
   const amount = by.word;
   if (amount >>> 0 >= 32) return op === "ashr" ? rewriter.binary(op, value, 31) : wordConstant(0);
   if (value.kind !== "instruction") return null;
+  if (value.op === "load" && op === "lshr" && !(value.flags & Flag.signed) && T("narrow", 1)) {
+    return narrowLoad(value, amount, value.accessType.bits - amount, rewriter);
+  }
   const inner = value.operands.length === 2 && value.operands[1].kind === "integer" ? value.operands[1].word : -1;
   if (inner >>> 0 >= 32) return null;
   if (value.op === op) return hasOneUse(value) ? rewriter.binary(op, sourceOf(value), inner + amount) : null;
