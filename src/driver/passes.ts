@@ -1,5 +1,8 @@
 /** The passes on ordinary IR, in the order that they run. */
 import { combineBytes } from "../opt/combine-bytes.js";
+import { extract } from "../opt/extract/extract.js";
+import { fuseBranches, fusionParts } from "../opt/fuse-branches/fuse-branches.js";
+import { mergeFunctions, mergingParts } from "../opt/merge-functions/merge-functions.js";
 import { narrowTables } from "../opt/narrow-tables.js";
 import type { FunctionPass, ModulePass } from "../opt/pass.js";
 import { predicate } from "../opt/predicate.js";
@@ -19,11 +22,16 @@ export const irPasses: readonly IrPass[] = [
   onFunctions(combineBytes),
   onModule(narrowTables),
   onFunctions(valueTables),
+  // Whole functions first: the passes after this could make copies differ.
+  onModule(mergeFunctions),
   onFunctions(reroll),
+  // Before predication, which removes the branches that it looks for.
+  onModule(fuseBranches),
+  onModule(extract),
   onFunctions(predicate),
   // Last: it counts uses, which every other pass may change.
   onModule(shareCostlyOperations),
 ];
 
 /** Parts of the passes above that `--disable` and `--force` can name on their own. */
-export const irPassParts: readonly string[] = [];
+export const irPassParts: readonly string[] = [...mergingParts, ...fusionParts];

@@ -1,0 +1,158 @@
+/**
+ * Merges two functions of any signature and control flow by aligning them (Rocha et al., "Function Merging by Sequence
+ * Alignment", CGO 2019). Their bodies become the two sides of a branch on a new parameter, and those are woven.
+ */
+import type { Block } from "../../ir/block.js";
+import { Builder } from "../../ir/builder.js";
+import { cloneBlocks } from "../../ir/clone.js";
+import { undefinedConstant } from "../../ir/constants.js";
+import { isLocal, type Value } from "../../ir/instruction.js";
+import type { IrFunction } from "../../ir/module.js";
+import { voidType } from "../../ir/types.js";
+import type { Target } from "../../target/target.js";
+import { removeDeadCode } from "../dead-code.js";
+import { convert } from "../similar/convert.js";
+import { instructionsOf, sum } from "../similar/estimate.js";
+import { type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
+import { Matcher } from "../similar/matcher.js";
+import { isStaticAlloca, normalCopy } from "../similar/normal-form.js";
+import { internalFunction, keepingNoInline } from "../similar/safety.js";
+import { weave } from "../similar/weave.js";
+import { tidyControlFlow } from "../simplify-cfg.js";
+import { canRewrite } from "./callers.js";
+import { objectBytes, shareFrame } from "./frames.js";
+import { MERGE_PASS, type Merger } from "./merger.js";
+import { Signature } from "./signature.js";
+
+const LEAST_ESTIMATE_BYTES = 8;
+const MIN_BYTES = 24;
+const MAX_DISSIMILARITY = { quick: 0, normal: 0.35, max: 0.5 };
+const PARTNER_COUNT = { quick: 0, normal: 2, max: 5 };
+/** The identifier needs a register of its own. */
+const IDENTIFIER_BYTES = 6;
+/** How much larger than its own a member's stack objects may become. */
+const MAX_FRAME_GROWTH_BYTES = 16;
+/** Entries that may be aligned, for each entry of the functions on offer. */
+const ALIGNMENTS_PER_ENTRY = { quick: 0, normal: 3, max: 12 };
+
+const isMadeInside = (value: Value): boolean => isLocal(value);
+
+export function functionFingerprint({ blocks }: IrFunction, target: Target): Fingerprint {
+  const matcher = new Matcher(target, isMadeInside);
+  return fingerprintOf(blocks.flatMap((block) => matcher.entriesOf(block)));
+}
+
+/** Copies a member into the merged function, with its parameters and result converted. */
+function addSide(source: IrFunction, merged: IrFunction, positions: readonly number[]): Block[] {
+  const builder = new Builder(merged.blocks[0]);
+  const copies: (Value | undefined)[] = [];
+  for (const { id, position, type } of source.parameters)
+    copies[id] = convert(builder, merged.parameters[positions[position]], type);
+  const blocks = [...cloneBlocks(source.blocks, merged, copies).values()];
+  const { result } = merged.prototype.type;
+  for (const { terminator } of blocks) {
+    if (terminator.op !== "ret" || result === voidType) continue;
+    terminator.setOperands([
+      convert(Builder.before(terminator), terminator.operands[0] ?? undefinedConstant(result), result),
+    ]);
+  }
+  return blocks;
+}
+
+function build(
+  members: readonly IrFunction[],
+  copies: readonly IrFunction[],
+  signature: Signature,
+  merger: Merger,
+): IrFunction {
+  const [first] = members;
+  const merged = internalFunction(`${first.name}.merged`, keepingNoInline(signature.prototype, members), first);
+  const head = merged.addBlock();
+  const sides = copies.map((copy, side) => addSide(copy, merged, signature.positions[side]));
+  const builder = new Builder(head);
+  builder.origin = first.origin;
+  shareFrame(head, sides);
+  builder.branch(merged.parameters[merged.parameters.length - 1], sides[0][0], sides[1][0]);
+  // Calls to either member are calls to the merged function, which can then be matched.
+  for (const call of instructionsOf(merged)) {
+    const side = call.op === "call" ? members.indexOf(call.operands[0] as IrFunction) : -1;
+    if (side >= 0 && canRewrite(call)) merger.rewrite(call, signature.routes[side], merged);
+  }
+  const isInside = (value: Value): boolean => value.kind === "instruction" && value.block !== head;
+  weave(head, sides, new Matcher(merger.context.target, isInside).align(sides[0], sides[1]));
+  tidyControlFlow(merged);
+  removeDeadCode(merged);
+  return merged;
+}
+
+function canShareFrame(members: readonly IrFunction[], merger: Merger): boolean {
+  const [larger, ...sizes] = objectBytes(members);
+  const isRecursive = members.some((member) => merger.levels.isRecursive(member));
+  return sizes.every((bytes) => larger - bytes <= (isRecursive ? 0 : MAX_FRAME_GROWTH_BYTES));
+}
+
+/** Merges them if it can and that pays, and returns the merged function. */
+export function mergePair(members: readonly IrFunction[], merger: Merger): IrFunction | null {
+  const { context, isForced } = merger;
+  if (members[0].section !== members[1].section || !Signature.canUnite(members) || !canShareFrame(members, merger))
+    return null;
+  const copies = members.map(normalCopy);
+  const matcher = new Matcher(context.target, isMadeInside);
+  const pairs = matcher.align(copies[0].blocks, copies[1].blocks);
+  const signature = new Signature(members, pairs);
+  const routeBytes = sum(signature.routes, (route) => merger.routeBytes(route, signature.prototype));
+  const estimateBytes = matcher.savedBytes(pairs) - routeBytes - IDENTIFIER_BYTES;
+  if (
+    !Number.isFinite(routeBytes) ||
+    !(isForced || estimateBytes > LEAST_ESTIMATE_BYTES) ||
+    merger.levels.wouldFormCycle(members)
+  )
+    return null;
+  const count = sum(members, (member) => instructionsOf(member).length);
+  if (!isForced && !merger.scale.canAfford(2 * count)) return null;
+  const merged = build(members, copies, signature, merger);
+  if (!isForced) {
+    const [ownBytes, otherBytes] = members.map((member) => merger.scale.measure(member));
+    const savedBytes = ownBytes + otherBytes - merger.scale.measure(merged) - routeBytes;
+    if (savedBytes <= merger.marginBytes(Math.min(ownBytes, otherBytes))) return null;
+  }
+  if (!context.permit(MERGE_PASS, members[0])) return null;
+  merged.name = context.module.unusedName(merged.name);
+  merger.callers.scan(context.module.add(merged));
+  merger.install(signature.routes, merged);
+  return merged;
+}
+
+function hasFixedFrame(subject: IrFunction): boolean {
+  return instructionsOf(subject).every((each) => each.op !== "alloca" || isStaticAlloca(each));
+}
+
+/** Tries the most similar pairs that hold one of `fresh`, and returns the merged functions. */
+export function mergePairs(
+  subjects: readonly IrFunction[],
+  fresh: ReadonlySet<IrFunction>,
+  merger: Merger,
+): IrFunction[] {
+  const { target, effort } = merger.context;
+  const level = merger.isForced ? "max" : effort;
+  const offered = subjects
+    .filter((subject) => merger.canMerge(subject) && merger.canForward(subject) && hasFixedFrame(subject))
+    .map((subject) => ({ subject, print: functionFingerprint(subject, target), count: instructionsOf(subject).length }))
+    .filter(({ print }) => print.bytes >= MIN_BYTES);
+  let entriesLeft = ALIGNMENTS_PER_ENTRY[level] * sum(offered, ({ count }) => count);
+  const neighbours = nearestPairs(
+    offered.map(({ print }) => print),
+    PARTNER_COUNT[level],
+    MAX_DISSIMILARITY[level],
+  );
+  const taken = new Set<IrFunction>();
+  return neighbours.flatMap(({ first, second }) => {
+    const members = [offered[first].subject, offered[second].subject];
+    if (entriesLeft < 0 || members.some((each) => taken.has(each)) || !members.some((each) => fresh.has(each)))
+      return [];
+    entriesLeft -= offered[first].count + offered[second].count;
+    const merged = mergePair(members, merger);
+    if (merged !== null) for (const member of members) taken.add(member);
+    return merged ?? [];
+  });
+}

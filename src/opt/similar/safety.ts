@@ -1,0 +1,76 @@
+/** Which functions may give code to another function, and the internal functions that receive it. */
+import { isInlineAssembly } from "../../ir/effects.js";
+import { type Attributes, Flag, type Instruction, type Prototype } from "../../ir/instruction.js";
+import { IrFunction } from "../../ir/module.js";
+import { forEachGlobalIn } from "../../ir/references.js";
+import { callsReturnsTwice } from "../promote-allocas.js";
+import { instructionsOf } from "./estimate.js";
+import { intrinsicName } from "./operations.js";
+
+/** On a function that is a call level which the source did not have. */
+export const HELPER_ATTRIBUTE = "thimble-helper";
+
+const callerIntrinsic = /^llvm\.((addressof)?returnaddress|frameaddress|sponentry|read_(volatile_)?register)/;
+const exclusiveIntrinsic = /^llvm\.(arm\.(ld|st)[ral]ex|write_register)/;
+
+/** It could tell if another function came between it and its caller. */
+export function looksAtCaller(subject: IrFunction): boolean {
+  return subject.hasAttribute("naked") || instructionsOf(subject).some((at) => callerIntrinsic.test(intrinsicName(at)));
+}
+
+function pinsFunction(instruction: Instruction): boolean {
+  if (instruction.detail?.kind !== "call") return false;
+  const name = intrinsicName(instruction);
+  if (callerIntrinsic.test(name) || exclusiveIntrinsic.test(name) || instruction.flags & Flag.musttail) return true;
+  // Nothing may come between an exclusive load and its store.
+  const [callee] = instruction.operands;
+  return isInlineAssembly(instruction) && callee.kind === "assembly" && /\b(ldr|lda)ex/i.test(callee.text);
+}
+
+/** Whether its body may be rearranged at all. */
+export function canRearrange(subject: IrFunction): boolean {
+  if (subject.hasAttribute("optnone") || subject.hasAttribute("naked")) return false;
+  if (subject.blocks.some((block) => block.addressTaken || block.terminator.op === "callbr")) return false;
+  return !callsReturnsTwice(subject) && !instructionsOf(subject).some(pinsFunction);
+}
+
+/** Whether its code may move to another function. A run-time helper's might come to call itself. */
+export function canGiveCode(subject: IrFunction, isRunTimeHelper: (name: string) => boolean): boolean {
+  if (subject.isReplaceable || subject.linkage === "available_externally") return false;
+  return !isRunTimeHelper(subject.name) && canRearrange(subject);
+}
+
+/** Whether it names something that only its own comdat may name. */
+export function reachesIntoComdat({ operands }: Instruction): boolean {
+  let reaches = false;
+  for (const operand of operands) {
+    forEachGlobalIn(operand, ({ isLocal, comdat }) => {
+      if (isLocal && comdat !== null) reaches = true;
+    });
+  }
+  return reaches;
+}
+
+/** The attributes that say how to compile a function, not what it does. */
+export function codeAttributes({ prototype }: IrFunction): Attributes {
+  return new Map(
+    [...prototype.attributes].filter(([name]) => /^(target-|minsize$|optsize$|nounwind$|frame-)/.test(name)),
+  );
+}
+
+/** An internal function with no body yet, in no module, that will lie where `neighbour` does. */
+export function internalFunction(name: string, prototype: Prototype, neighbour: IrFunction): IrFunction {
+  const made = new IrFunction(name, prototype);
+  made.linkage = "internal";
+  made.unnamedAddress = "global";
+  made.section = neighbour.section;
+  made.origin = neighbour.origin;
+  return made;
+}
+
+/** A merged function is `noinline` if any of its members was. */
+export function keepingNoInline(prototype: Prototype, members: readonly IrFunction[]): Prototype {
+  if (prototype.attributes.has("noinline") || !members.some((member) => member.hasAttribute("noinline")))
+    return prototype;
+  return { ...prototype, attributes: new Map([...prototype.attributes, ["noinline", ""]]) };
+}
