@@ -70,7 +70,8 @@ export class Source {
     private readonly actions: Actions,
     readonly depth: number = caller ? caller.depth + 1 : 0,
   ) {
-    this.parser = new AsmParser(text, origin.file, actions);
+    // A carriage return alone ends a line too; as a blank it would let one comment swallow the file.
+    this.parser = new AsmParser(text.replace(/\r(?!\n)/g, "\n"), origin.file, actions);
     this.numbering = this.ownNumbering();
     this.written = caller && (origin.macroName !== "" || caller.written !== caller) ? caller.written : this;
   }

@@ -40,7 +40,7 @@ test("what clang prints gets the encodings and padding of LLVM's assembler", (t)
 test("line endings, tabs and letter case change nothing", (t) => {
   const contents = (text) => objectOf(text).sections.map(({ bytes }) => Buffer.from(bytes).toString("hex"));
   for (const text of Object.values(samples)) {
-    t.deepEqual(contents(text.replaceAll("\n", "\r\n")), contents(text));
+    for (const ending of ["\r\n", "\r"]) t.deepEqual(contents(text.replaceAll("\n", ending)), contents(text));
     t.deepEqual(contents(text.replace(/^ +/gm, "\t").trimEnd()), contents(text));
   }
   t.is(codeOf(samples["IT blocks"].toUpperCase()), codeOf(samples["IT blocks"]));

@@ -28,6 +28,7 @@ export const samples = {
     .byte 1; .balign 4, 0xaa; .byte 1; .p2align 3,,2; .align 0; .byte 1; .even; .balignw 16, 0x1234
     .byte 1; .p2align 2; .p2alignl 4, 0xdeadbeef; .org . + 5, 9; . = . + 3
     .word outside(target1), outside(TARGET1) + 4
+    pic: .word _GLOBAL_OFFSET_TABLE_ - (pic + 4), outside(GOT), outside(GOT_PREL) + (. - pic)
     .ident "made for a test"`),
   macros: unified(String.raw`
     .macro triple a, b = 2, c:vararg

@@ -1,6 +1,6 @@
 /** Numbers, strings, space and alignment. */
 import { RelocationType, SectionFlag } from "../../elf/constants.js";
-import type { Expression } from "../../layout/program.js";
+import { type Expression, Label, type Operation } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { encodeLeb128 } from "../../support/leb128.js";
 import type { Assembler } from "../assembler.js";
@@ -19,6 +19,14 @@ const relocationsBySuffix = new Map(Object.entries({
   tlsgd: RelocationType.TLS_GD32, tlsldm: RelocationType.TLS_LDM32, tlsldo: RelocationType.TLS_LDO32,
 }));
 
+/** The distance to the global offset table has a relocation of its own. 0 leaves the choice to layout. */
+function impliedRelocation(value: Label | Operation): number {
+  const isDistance = !(value instanceof Label) && value.operator === "-" && typeof value.right !== "bigint";
+  return isDistance && value.left instanceof Label && value.left.name === "_GLOBAL_OFFSET_TABLE_"
+    ? RelocationType.BASE_PREL
+    : 0;
+}
+
 function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes: number): void {
   const { output } = assembler;
   if (typeof datum === "bigint") {
@@ -28,7 +36,7 @@ function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes
     return;
   }
   const isRelocated = datum instanceof Relocated;
-  const relocationType = isRelocated ? relocationsBySuffix.get(datum.suffix.toLowerCase()) : 0;
+  const relocationType = isRelocated ? relocationsBySuffix.get(datum.suffix.toLowerCase()) : impliedRelocation(datum);
   if (relocationType === undefined || (isRelocated && sizeBytes !== 4)) {
     throw new InputError(`a relocation needs \`.word\` and one of (${[...relocationsBySuffix.keys()].join("), (")})`);
   }
