@@ -10,6 +10,8 @@ import { fromWord } from "./scalar.js";
 /** A call takes about ten bytes with its arguments; a copied piece takes four, and a filled one two. */
 const MAX_COPIED_PIECES = 2;
 const MAX_FILLED_PIECES = 4;
+/** Whole aligned words often become `ldm` and `stm`. */
+const MAX_COPIED_WORDS = 3;
 
 interface Piece {
   readonly type: Type;
@@ -63,7 +65,8 @@ export function copyBytes(
   effects: Effects | null,
 ): void {
   const alignBytes = Math.min(to.alignBytes, from.alignBytes);
-  const pieces = piecesOf(emitter, length, alignBytes, MAX_COPIED_PIECES);
+  const isInWords = alignBytes >= 4 && length.kind === "integer" && length.word % 4 === 0;
+  const pieces = piecesOf(emitter, length, alignBytes, isInWords ? MAX_COPIED_WORDS : MAX_COPIED_PIECES);
   if (pieces !== null) {
     const values = pieces.map(({ type, offsetBytes }) => loadPiece(emitter, from.at(emitter, offsetBytes), type));
     for (const [position, { type, offsetBytes }] of pieces.entries()) {

@@ -134,7 +134,7 @@ program(
   ["-Oz"],
 );
 
-const sizes = [1, 2, 3, 4, 6, 8, 9, 16, 17, 40];
+const sizes = [1, 2, 3, 4, 6, 8, 9, 12, 16, 17, 40];
 const blockCases = (operation: string) =>
   sizes.flatMap((size) => ["char", "short", "int"].map((type) => `${operation}(${type}, ${size})`)).join("\n");
 
