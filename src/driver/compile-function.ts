@@ -16,6 +16,11 @@ import { LOW_REGISTERS, SP } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import type { BackEndContext } from "./context.js";
 
+/** A survey wants only the frame, and a measure only the bytes, so less trouble is taken over them. */
+export type Purpose = "survey" | "measure" | "final";
+
+/** r8-r11. */
+const HIGH_SAVED = 0xf00;
 const searchRounds = { quick: 1, normal: 3, max: 8 } as const;
 
 /** The function in legal IR, ready for selection. */
@@ -41,39 +46,63 @@ export function lowerFunction(subject: IrFunction, context: BackEndContext): IrF
   return legal;
 }
 
-export function compileLegal(
+export function selectFunction(
   legal: IrFunction,
   context: BackEndContext,
   convention: Convention,
   conventionOf: ConventionLookup,
+): MachineFunction {
+  let selected: MachineFunction;
+  const select = (): MachineFunction => {
+    selected = selectInstructions(legal, context.target, convention, conventionOf);
+    return selected;
+  };
+  return context.runPass("select", legal, select, () => printMachineFunction(selected));
+}
+
+function compileWith(
+  selected: MachineFunction,
+  context: BackEndContext,
+  allocatable: number,
+  purpose: Purpose,
 ): FinishedFunction {
-  const { target } = context;
-  let machine: MachineFunction;
+  const { subject, convention } = selected;
+  const effort = purpose === "final" ? context.effort : "quick";
+  let machine = selected;
   const step = <T>(name: string, work: () => T): T =>
-    context.runPass(name, legal, work, () => printMachineFunction(machine));
-  const selected = step("select", () => {
-    machine = selectInstructions(legal, target, convention, conventionOf);
-    return machine;
-  });
-  const usable = has(target, Feature.thumb2) ? lowMask(SP) : LOW_REGISTERS;
-  const allocatable = usable & ~target.reservedRegisters & ~(selected.hasDynamicStack ? 1 << FRAME_POINTER : 0);
-  const allocated = step("allocate", () => {
+    context.runPass(name, subject, work, () => printMachineFunction(machine));
+  step("allocate", () => {
     const preserved = allocatable & ~convention.clobbers;
     machine = allocateRegisters(selected, {
       allocatable,
       preserved,
-      searchRounds: searchRounds[context.effort],
+      searchRounds: searchRounds[effort],
       verifies: context.verifies,
     });
-    return machine;
   });
+  const isEnabled = (name: string): boolean =>
+    (purpose !== "survey" || name === "tail-calls") && context.isEnabled(name) && context.permit(name, subject);
   return step("finish", () =>
-    finishFunction(allocated, {
-      clobbers: convention.clobbers,
-      effort: context.effort,
-      isEnabled: (name) => context.isEnabled(name) && context.permit(name, legal),
-      isForced: (name) => context.isForced(name),
-      step,
-    }),
+    finishFunction(machine, { clobbers: convention.clobbers, effort, isEnabled, isForced: context.isForced, step }),
   );
+}
+
+export function compileSelected(
+  selected: MachineFunction,
+  context: BackEndContext,
+  purpose: Purpose,
+): FinishedFunction {
+  const { target } = context;
+  const usable = has(target, Feature.thumb2) ? lowMask(SP) : LOW_REGISTERS;
+  const allocatable = usable & ~target.reservedRegisters & ~(selected.hasDynamicStack ? 1 << FRAME_POINTER : 0);
+  const plain = compileWith(selected, context, allocatable, purpose);
+  if (
+    purpose !== "final" ||
+    context.effort === "quick" ||
+    (plain.frame.savedRegisters & HIGH_SAVED & allocatable) === 0
+  )
+    return plain;
+  // A spill costs no more than a wide instruction, and leaves the push and the pop narrow.
+  const low = compileWith(selected, context, allocatable & ~HIGH_SAVED, purpose);
+  return low.bytes < plain.bytes ? low : plain;
 }

@@ -83,7 +83,7 @@ class ChainOrder {
         const targets = [...new Set(block.successors)].filter((next) => next !== chain[at + 1]);
         for (const [position, next] of targets.entries()) {
           const kind = position > 0 && isFork(block) ? "jump" : block.terminator.opcode.kind;
-          if (kind === "jump" && next.instructions[0].opcode.kind === "return") continue;
+          if (kind === "jump" && isLoneReturn(next)) continue;
           const [fromChain, toChain] = [chainOf[block.index], chainOf[next.index]];
           if (fromChain !== toChain)
             this.branches.push({
@@ -148,8 +148,9 @@ class ChainOrder {
   }
 }
 
-const isLoneReturn = ({ instructions, isPinned }: MachineBlock): boolean =>
-  instructions[0].opcode.kind === "return" && !isPinned;
+function isLoneReturn({ instructions: [{ opcode }], isPinned }: MachineBlock): boolean {
+  return (opcode.kind === "return" || opcode.kind === "unreachable") && !isPinned;
+}
 
 /** A return is as short as a jump to one, and each copy is one more that a branch may find in reach. */
 function spreadReturns(machine: MachineFunction): void {

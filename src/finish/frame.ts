@@ -163,8 +163,8 @@ class FrameBuilder {
     let leftBytes = 4 * pushedRegisters;
     if (layout.saved !== 0 && this.isThumb2) code.push(this.make("pop", popped | LINK));
     else if (layout.saved !== 0) {
-      const carrier = (live | layout.saved) & 8 ? 4 : 3;
-      this.disturbed |= carrier === 3 ? 8 : 0;
+      const carrier = layout.saved & 0x10 ? 4 : 3;
+      this.disturbed |= (1 << carrier) & ~layout.saved;
       code.push(this.make("ldr.i", carrier, SP, 4 * countOnes(popped)), this.make("copy", LR, carrier));
       if (popped !== 0) code.push(this.make("pop", popped));
       leftBytes += 4;

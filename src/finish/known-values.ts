@@ -45,6 +45,8 @@ class ValueTracker {
   private dominators: Dominators<MachineBlock> | null = null;
   private valueCount = 0;
   private state: State = new Int32Array(0);
+  /** By register: the one that this block last copied it from. It counts only while the two hold the same value. */
+  private readonly copiedFrom = new Int32Array(SP);
 
   constructor(private readonly machine: MachineFunction) {
     for (const { instructions } of machine.blocks) {
@@ -59,10 +61,11 @@ class ValueTracker {
   run(): void {
     for (const block of this.machine.blocks) {
       this.enter(block);
+      this.copiedFrom.fill(-1);
       const liveAfter = liveAfterEach(block);
       const kept: MachineInstruction[] = [];
       block.instructions.forEach((instruction, at) => {
-        const improved = this.visit(instruction, liveAfter[at]);
+        const improved = this.visit(this.bypassCopies(instruction, liveAfter[at]), liveAfter[at]);
         if (improved !== null) kept.push(improved);
       });
       block.instructions = kept;
@@ -149,6 +152,26 @@ class ValueTracker {
     return opcode.loads && this.placeOf(instruction) >= 0 ? this.state[this.placeOf(instruction)] : 0;
   }
 
+  /** Reads the original in place of a copy that dies here, so that the copy may go. */
+  private bypassCopies(instruction: MachineInstruction, liveAfter: number): MachineInstruction {
+    const { state, copiedFrom } = this;
+    const { operands, defCount, registerCount } = instruction;
+    let best = instruction;
+    for (let at = defCount; at < registerCount && instruction.boundary === null && instruction.name !== "table"; at++) {
+      const register = operands[at];
+      const original = register < SP ? copiedFrom[register] : -1;
+      if (original < 0 || state[original] !== state[register]) continue;
+      if ((liveAfter >> register) & 1 && (defCount === 0 || operands[0] !== register)) continue;
+      const candidate = narrowest(best.with(best.operands.with(at, original)), this.machine.target);
+      if (
+        candidate.operands[at] === original &&
+        bytesOf(candidate, this.machine.target) <= bytesOf(best, this.machine.target)
+      )
+        best = candidate;
+    }
+    return best;
+  }
+
   private visit(instruction: MachineInstruction, liveAfter: number): MachineInstruction | null {
     const { state } = this;
     const [first] = instruction.operands;
@@ -157,6 +180,7 @@ class ValueTracker {
       if (state[first] === moved) return null;
       const improved = this.cheaperMove(instruction, moved, liveAfter);
       state[first] = moved;
+      this.copiedFrom[first] = improved.opcode.kind === "copy" ? improved.operands[1] : -1;
       return improved;
     }
     const place = instruction.opcode.stores ? this.placeOf(instruction) : -1;

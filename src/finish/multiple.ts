@@ -176,7 +176,8 @@ function joinedForms(
   const registers = accesses.map(({ operands }) => operands[0]);
   const list = registers.reduce((set, register) => set | (1 << register), 0);
   const forms: MachineInstruction[][] = [];
-  if (registers.length === 2 && !takesStep)
+  // An interrupted ldrd whose first register is its base can go wrong on early Cortex-M3s (erratum 602117).
+  if (registers.length === 2 && !takesStep && !(loads && registers[0] === base))
     forms.push([model.become(loads ? "ldrd.i" : "strd.i", [...registers, base, offsetBytes])]);
   if (!registers.every((register, at) => at === 0 || register > registers[at - 1])) return forms;
   const name = loads ? "ldm" : "stm";

@@ -24,11 +24,6 @@ export class ItemWriter {
 
   constructor(private readonly labels: ModuleLabels) {}
 
-  /** Gives a mark the label that a unit's start has. */
-  bind(mark: Mark, label: Label): void {
-    this.marked.set(mark, label);
-  }
-
   labelOf(mark: Mark, needsName = false): Label {
     let label = this.marked.get(mark);
     if (!label) {
@@ -47,8 +42,7 @@ export class ItemWriter {
     const items: CodeItem[] = [];
     for (const line of lines) {
       for (const mark of line.marks) items.push({ kind: "label", label: this.labelOf(mark), provenance: null });
-      const item = this.itemFor(line, { origin: line.instruction.origin, madeBy: line.instruction.madeBy });
-      if (item !== null) items.push(item);
+      items.push(this.itemFor(line, { origin: line.instruction.origin, madeBy: line.instruction.madeBy }));
     }
     return items;
   }
@@ -82,7 +76,7 @@ export class ItemWriter {
     return targets.length > 0 ? this.labelOf(targets[0]) : callee ? this.labels.ofGlobal(callee) : null;
   }
 
-  private itemFor(line: Line, provenance: Provenance): CodeItem | null {
+  private itemFor(line: Line, provenance: Provenance): CodeItem {
     const { instruction: machine, targets } = line;
     const { operands, condition, registerCount } = machine;
     const item = (instruction: Instruction, label: Label | null = null): CodeItem => ({
@@ -135,8 +129,7 @@ export class ItemWriter {
       case "assembly":
         return { kind: "assembly", text: this.assemblyText(line), provenance };
       case "unreachable":
-        // Something must follow a label, and distinct functions must keep distinct addresses.
-        return line.marks.length > 0 ? item(plain("udf", 254)) : null;
+        return { kind: "barrier", provenance };
       default:
         return fail(`'${machine.name}' was never expanded`);
     }

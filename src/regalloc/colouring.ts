@@ -20,6 +20,7 @@ export class Colouring {
   /** By web: the units that it holds, or 0 while its colour is only a hope. */
   readonly held: Int32Array;
   private readonly palettes: readonly (readonly number[])[];
+  /** By register: the webs that write it. */
   private readonly holderCounts = new Int32Array(UNCOLOURED + 1);
   private usedRegisters = 0;
   /** Triples of a web, its old colour and its old units, since `begin`. */
@@ -63,6 +64,7 @@ export class Colouring {
     this.colours[web] = colour;
     const units = this.costs.unitsAround(web, this.colours);
     this.colours[web] = old;
+    if (this.webs.arrivals[web] === colour) return units;
     const isSoleHolder = this.holderCounts[colour] === (old === colour && this.held[web] !== 0 ? 1 : 0);
     return units + biasUnits(colour) + (isSoleHolder ? this.openingUnits(colour) : 0);
   }
@@ -102,8 +104,11 @@ export class Colouring {
 
   place(web: number, colour: number, units: number): void {
     const old = this.colours[web];
-    if (this.held[web] !== 0 && --this.holderCounts[old] === 0 && old < S0) this.usedRegisters &= ~(1 << old);
-    if (units !== 0 && this.holderCounts[colour]++ === 0 && colour < S0) this.usedRegisters |= 1 << colour;
+    const arrival = this.webs.arrivals[web];
+    if (this.held[web] !== 0 && old !== arrival && --this.holderCounts[old] === 0 && old < S0)
+      this.usedRegisters &= ~(1 << old);
+    if (units !== 0 && colour !== arrival && this.holderCounts[colour]++ === 0 && colour < S0)
+      this.usedRegisters |= 1 << colour;
     this.colours[web] = colour;
     this.held[web] = units;
   }

@@ -26,6 +26,8 @@ export class Webs {
   readonly isRestricted: boolean[] = new Array(FIRST_VIRTUAL).fill(false);
   /** The virtual webs, by their first point. */
   readonly inOrder: number[] = [];
+  /** By web: the register that it arrives in, if it is a parameter that nothing writes again; otherwise -1. */
+  readonly arrivals: Int8Array;
   readonly neighbours: Groups;
   /** By block that ends in a branch: the webs that are live where the branch's compare starts. */
   readonly liveAtExit: (number[] | undefined)[];
@@ -40,6 +42,7 @@ export class Webs {
     this.ofPiece = new Int32Array(this.ranges.froms.length).fill(NO_WEB);
     this.liveAtExit = new Array(this.ranges.numbering.machine.blocks.length);
     this.connect();
+    this.arrivals = new Int8Array(this.count).fill(-1);
     this.neighbours = this.sweep();
   }
 
@@ -147,6 +150,7 @@ export class Webs {
       // A copy's result may share its input's register: they hold the same value.
       const twin = isAfter && instruction.opcode.kind === "copy" ? ofOccurrence[firstUse] : NO_WEB;
       for (const web of written) {
+        this.arrivals[web] = index === 0 ? ranges.numbering.locationOf(ofOccurrence.indexOf(web)) : -1;
         const isCore = this.bankOf(web) === Bank.core;
         for (const other of live) {
           if (other !== web && other !== twin && (this.bankOf(other) === Bank.core) === isCore)

@@ -113,3 +113,31 @@ export class Dominators<Node extends GraphNode<Node>> {
     return first;
   }
 }
+
+/** Tarjan's strongly connected components of nodes 0 to N - 1, each component after all that it leads to. */
+export function stronglyConnected(successors: readonly (readonly number[])[]): number[][] {
+  const components: number[][] = [];
+  const found = new Int32Array(successors.length).fill(-1);
+  const lowest = new Int32Array(successors.length);
+  const nextEdge = new Int32Array(successors.length);
+  const open: number[] = [];
+  for (let root = 0; root < successors.length; root++) {
+    const path = found[root] < 0 ? [root] : [];
+    for (let node = path.at(-1); node !== undefined; node = path.at(-1)) {
+      // A node's position in `open` orders it as well as its time of discovery would.
+      if (found[node] < 0) lowest[node] = found[node] = open.push(node) - 1;
+      const next = successors[node][nextEdge[node]];
+      if (next === undefined) {
+        path.pop();
+        if (lowest[node] < found[node]) continue;
+        components.push(open.splice(found[node]));
+        for (const member of components[components.length - 1]) lowest[member] = successors.length;
+      } else if (found[next] < 0) path.push(next);
+      else {
+        lowest[node] = Math.min(lowest[node], lowest[next]);
+        nextEdge[node]++;
+      }
+    }
+  }
+  return components;
+}

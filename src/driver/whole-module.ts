@@ -1,0 +1,184 @@
+/** Compiles a module's functions callees first, so that each call is made under its callee's true convention. */
+import type { FinishedFunction } from "../finish/finish.js";
+import type { IrFunction } from "../ir/module.js";
+import { namedSectionOfFunction } from "../layout/sections.js";
+import { type Convention, type ConventionLookup, FRAME_POINTER, standardConvention } from "../machine/convention.js";
+import type { MachineFunction } from "../machine/function.js";
+import { floatUnits } from "../machine/register-set.js";
+import type { CallGraph, CallNode } from "../share/call-graph.js";
+import { CONVENTIONS_PASS, ConventionSearch, type Measured } from "../share/conventions.js";
+import { compactConvention, isPrivate, isSameSignature } from "../share/privacy.js";
+import { StackAccount } from "../share/stack-account.js";
+import type { StackBudget } from "../share/stack-budget.js";
+import { measureTraffic } from "../share/traffic.js";
+import { present } from "../support/errors.js";
+import { IP, LOW_REGISTERS, S0 } from "../target/registers.js";
+import { compileSelected, type Purpose, selectFunction } from "./compile-function.js";
+import type { BackEndContext } from "./context.js";
+
+export interface Compiled extends FinishedFunction {
+  readonly selected: MachineFunction;
+}
+
+/** Whether the function has a section of its own. */
+export function isApart(subject: IrFunction, { functionSections }: BackEndContext): boolean {
+  return subject.comdat !== null || (functionSections && namedSectionOfFunction(subject) === null);
+}
+
+export interface CompiledModule {
+  /** By node. */
+  readonly functions: readonly Compiled[];
+  /** What is left for outlining. */
+  readonly budget: StackBudget;
+}
+
+/** After this many attempts to mend a stack that has grown too much, every convention goes back. */
+const MAX_MENDS = 6;
+
+function keyOf({ parameters, results, clobbers, floatClobbers, needsAlignedStack }: Convention): string {
+  return `${parameters}:${results}:${clobbers}:${floatClobbers}:${needsAlignedStack}`;
+}
+
+class ModuleCompiler {
+  private readonly isEnabled: boolean;
+  /** The low registers that parameters may take. */
+  private readonly usable: number;
+  private readonly privacy: boolean[];
+  /** By node: AAPCS, compacted where that is allowed. */
+  private readonly first: Convention[];
+  /** By node: its last compilation, and everything that it depended on. */
+  private readonly latest: ({ key: string; compiled: Compiled } | undefined)[] = [];
+
+  constructor(
+    private readonly graph: CallGraph,
+    private readonly context: BackEndContext,
+  ) {
+    const { nodes } = graph;
+    this.isEnabled = context.isEnabled(CONVENTIONS_PASS) && context.permit(CONVENTIONS_PASS, null);
+    const hasFramePointers = nodes.some(({ hasDynamicStack }) => hasDynamicStack);
+    this.usable = LOW_REGISTERS & ~context.target.reservedRegisters & ~(hasFramePointers ? 1 << FRAME_POINTER : 0);
+    this.privacy = nodes.map((node) => this.isEnabled && isPrivate(node));
+    this.first = nodes.map((node) =>
+      this.privacy[node.index]
+        ? compactConvention(node, this.usable)
+        : standardConvention(present(node.legal.signature)),
+    );
+  }
+
+  run(): CompiledModule {
+    const { graph, context, first } = this;
+    const searches = this.isEnabled && context.effort !== "quick" && graph.nodes.some(({ sites }) => sites.length > 0);
+    const baseline = this.compileAll(first, searches ? "survey" : "final");
+    const baseBytes = baseline.map(({ frame }) => frame.stackBytes);
+    const accountOf = (growths: readonly number[]): StackAccount => new StackAccount(graph, baseBytes, growths);
+    const unchanged = accountOf(baseBytes.map(() => 0));
+    if (!searches) return { functions: baseline, budget: unchanged.budget() };
+    let promises = context.runPass(
+      CONVENTIONS_PASS,
+      null,
+      () => this.choose(baseline, unchanged.budget()),
+      () => "",
+    );
+    for (let mends = 0; ; mends++) {
+      const functions = this.compileAll(promises, "final");
+      const isMoved = ({ index }: CallNode): boolean => keyOf(promises[index]) !== keyOf(first[index]);
+      const account = accountOf(
+        graph.nodes.map((node) => {
+          const growthBytes = functions[node.index].frame.stackBytes - baseBytes[node.index];
+          return growthBytes > 0 && ![node, ...graph.calleesOf(node)].some(isMoved) ? 0 : growthBytes;
+        }),
+      );
+      const culprits = account.culprits();
+      if (culprits.length === 0) return { functions, budget: account.budget() };
+      promises = mends < MAX_MENDS ? promises.slice() : first;
+      for (const culprit of culprits) {
+        // The least used convention that may be to blame goes back first.
+        const isCostly = ({ index }: CallNode): boolean =>
+          promises[index].parameters.some(
+            (at, position) =>
+              at >= 4 && at !== first[index].parameters[position] && !promises[culprit.index].parameters.includes(at),
+          );
+        const suspects = [culprit, ...graph.calleesOf(culprit)]
+          .filter(isMoved)
+          .sort((a, b) => a.sites.length - b.sites.length);
+        const likely = suspects.filter((node) => node === culprit || isCostly(node));
+        for (const { index } of likely.length > 0 ? likely.slice(0, mends + 1) : suspects)
+          promises[index] = first[index];
+      }
+    }
+  }
+
+  private choose(baseline: readonly Compiled[], budget: StackBudget): Convention[] {
+    const { graph } = this;
+    const rank = new Map(graph.order.map((node, position) => [node, position]));
+    const measured = graph.nodes.map((node): Measured => {
+      const { selected, frame } = baseline[node.index];
+      const isKnownLate = node.sites.some(({ caller }) => present(rank.get(caller)) <= present(rank.get(node)));
+      const convention = this.first[node.index];
+      return {
+        convention,
+        traffic: measureTraffic(selected, node, graph),
+        clobbers: isKnownLate ? convention.clobbers : frame.clobbers,
+        pushes: frame.savedRegisters !== 0 || !frame.returns,
+        isPrivate: this.privacy[node.index] && convention.results.length <= 2,
+      };
+    });
+    const search = new ConventionSearch(graph, measured, this.usable, budget);
+    search.run();
+    return graph.nodes.map((node) => search.conventionOf(node));
+  }
+
+  /** `promises` say, by node, what each function may do. */
+  private compileAll(promises: readonly Convention[], purpose: Purpose): Compiled[] {
+    const { graph, context } = this;
+    const done: Compiled[] = new Array(graph.nodes.length);
+    for (const node of graph.order) {
+      const lookup: ConventionLookup = (call, signature) => {
+        const callee = graph.calleeOf(call);
+        if (!callee?.isExact || !isSameSignature(signature, present(callee.legal.signature)))
+          return standardConvention(signature);
+        return this.conventionBetween(node, callee, promises[callee.index], done[callee.index]);
+      };
+      const known = graph
+        .calleesOf(node)
+        .map((callee) => this.conventionBetween(node, callee, promises[callee.index], done[callee.index]));
+      const key = `${purpose} ${[promises[node.index], ...known].map(keyOf).join(" ")}`;
+      if (this.latest[node.index]?.key !== key) {
+        const selected = selectFunction(node.legal, context, promises[node.index], lookup);
+        this.latest[node.index] = { key, compiled: { ...compileSelected(selected, context, purpose), selected } };
+      }
+      done[node.index] = present(this.latest[node.index]).compiled;
+    }
+    return done;
+  }
+
+  /** The promise, narrowed to what the callee really does if it is compiled already. */
+  private conventionBetween(
+    { subject: caller }: CallNode,
+    { subject }: CallNode,
+    promise: Convention,
+    compiled: Compiled | undefined,
+  ): Convention {
+    if (compiled === undefined || !this.isEnabled) return promise;
+    const { clobbers, floatClobbers, needsAlignedStack } = compiled.frame;
+    const mayBeVeneered =
+      isApart(caller, this.context) ||
+      isApart(subject, this.context) ||
+      namedSectionOfFunction(caller) !== namedSectionOfFunction(subject);
+    const results = promise.results.reduce((set, location) => (location < IP ? set | (1 << location) : set), 0);
+    const floatResults = promise.results.reduce(
+      (set, location) => (location >= S0 ? set | floatUnits(location) : set),
+      0,
+    );
+    return {
+      ...promise,
+      clobbers: clobbers | results | (mayBeVeneered ? 1 << IP : 0),
+      floatClobbers: floatClobbers | floatResults,
+      needsAlignedStack,
+    };
+  }
+}
+
+export function compileModule(graph: CallGraph, context: BackEndContext): CompiledModule {
+  return new ModuleCompiler(graph, context).run();
+}

@@ -1,0 +1,135 @@
+/** Finds every sequence of lines that occurs more than once, by sorting suffixes to a bounded depth. */
+import type { Line, Mark } from "../finish/listing.js";
+import { hashOf } from "../finish/tail-merge.js";
+import { addTo } from "../support/lists.js";
+
+/** Longer repeats are taken in parts, which a later round joins. */
+const MAX_LINES = 120;
+
+export interface Repeat {
+  /** In order. They may overlap one another. */
+  readonly starts: readonly number[];
+  readonly length: number;
+}
+
+/** The lines of several bodies in one row, with what is needed to tell whether a stretch can stand alone. */
+export class Text {
+  readonly lines: Line[] = [];
+  /** By line: which body it is in. */
+  readonly bodies: number[] = [];
+  /** By line: equal for lines that do the same; -1 for one that is never shared. */
+  readonly tokens: Int32Array;
+  /** By line: the line that it jumps to in its own body, or -1. */
+  readonly destinations: Int32Array;
+  /** By line: the first and last lines that jump to it. A jump from anywhere else counts as before all. */
+  readonly firstJumpers: Int32Array;
+  readonly lastJumpers: Int32Array;
+  readonly bytesBefore: Int32Array;
+
+  constructor(bodies: readonly (readonly Line[])[]) {
+    for (const [body, lines] of bodies.entries()) {
+      for (const line of lines) {
+        this.lines.push(line);
+        this.bodies.push(body);
+      }
+    }
+    const count = this.lines.length;
+    this.destinations = new Int32Array(count).fill(-1);
+    this.firstJumpers = new Int32Array(count).fill(count);
+    this.lastJumpers = new Int32Array(count).fill(-1);
+    this.bytesBefore = new Int32Array(count + 1);
+    this.tokens = new Int32Array(count);
+    this.findJumps();
+    this.tokenise();
+  }
+
+  private findJumps(): void {
+    const { lines, bodies, firstJumpers, lastJumpers } = this;
+    const places = new Map<Mark, number>();
+    lines.forEach(({ marks, bytes }, at) => {
+      this.bytesBefore[at + 1] = this.bytesBefore[at] + bytes;
+      for (const mark of marks) places.set(mark, at);
+      if (marks.some(({ addressOf }) => addressOf !== null) || bodies[at - 1] !== bodies[at]) firstJumpers[at] = -1;
+    });
+    lines.forEach(({ targets, instruction: { opcode } }, at) => {
+      const isBranch = opcode.kind === "jump" || opcode.kind === "branch" || opcode.kind === "branch-zero";
+      for (const mark of targets) {
+        const to = places.get(mark) as number;
+        const isPlain = isBranch && bodies[to] === bodies[at];
+        if (isPlain) this.destinations[at] = to;
+        firstJumpers[to] = Math.min(firstJumpers[to], isPlain ? at : -1);
+        lastJumpers[to] = Math.max(lastJumpers[to], at);
+      }
+    });
+  }
+
+  private tokenise(): void {
+    const { lines, destinations, tokens } = this;
+    const known = new Map<number, number[]>();
+    const distanceAt = (at: number): number => (destinations[at] < 0 ? 0 : destinations[at] - at);
+    lines.forEach((line, at) => {
+      const { instruction, targets } = line;
+      const { opcode, boundary } = instruction;
+      const isLocalJump = destinations[at] >= 0 && Math.abs(distanceAt(at)) <= MAX_LINES;
+      tokens[at] = -1;
+      if (boundary?.isPinned || opcode.kind === "indirect" || (targets.length > 0 && !isLocalJump)) return;
+      const key =
+        (opcode.kind === "return" || opcode.kind === "tail-call" ? opcode.id : hashOf(instruction)) + distanceAt(at);
+      const twin = known
+        .get(key)
+        ?.find((other) => distanceAt(other) === distanceAt(at) && doTheSame(lines[other], line));
+      if (twin === undefined) addTo(known, key, at);
+      tokens[at] = twin ?? at;
+    });
+  }
+
+  /** Calls `visit` for each set of places where the same lines start, and each length. */
+  forEachRepeat(visit: (repeat: Repeat) => void): void {
+    const { tokens, lines, firstJumpers } = this;
+    const everywhere: number[] = [];
+    for (let at = 0; at < lines.length; at++) if (!lines[at].isGlued) everywhere.push(at);
+    const pending: Repeat[] = [{ starts: everywhere, length: 0 }];
+    for (let repeat = pending.pop(); repeat !== undefined; repeat = pending.pop()) {
+      const { starts, length } = repeat;
+      const byToken = new Map<number, number[]>();
+      for (const start of starts) {
+        const at = start + length;
+        if (at < lines.length && tokens[at] >= 0 && (length === 0 || firstJumpers[at] >= start))
+          addTo(byToken, tokens[at], start);
+      }
+      for (const longer of byToken.values()) {
+        if (longer.length < 2) continue;
+        const extended = { starts: longer, length: length + 1 };
+        visit(extended);
+        if (length + 1 < MAX_LINES) pending.push(extended);
+      }
+    }
+  }
+}
+
+/** Each function has its own sources, and its own idea of which registers matter at a return. */
+function doTheSame({ instruction: first }: Line, { instruction: second }: Line): boolean {
+  if (first.opcode !== second.opcode || first.condition !== second.condition || first.flags !== second.flags)
+    return false;
+  if (first.opcode.kind === "return") return first.operands.at(-2) === second.operands.at(-2);
+  if (first.boundary !== null && second.boundary !== null) {
+    const [ours, theirs] = [first.boundary, second.boundary];
+    const isSameTarget =
+      ours.callee !== null || first.operands[first.registerCount - 1] === second.operands[second.registerCount - 1];
+    return (
+      isSameTarget &&
+      ours.callee === theirs.callee &&
+      ours.stackBytes === theirs.stackBytes &&
+      ours.clobbers === theirs.clobbers
+    );
+  }
+  if (first.operands.some((operand, at) => operand !== second.operands[at])) return false;
+  const [ours, theirs] = [first.source, second.source];
+  return (
+    ours === theirs ||
+    (ours?.kind === theirs?.kind &&
+      ours?.value === theirs?.value &&
+      ours?.highWord === theirs?.highWord &&
+      ours?.symbol === theirs?.symbol)
+  );
+}
