@@ -85,7 +85,8 @@ function neighbours(branch: Branch, marginBytes: number): Branch[] {
   const { group } = branch;
   const found: Branch[] = [];
   for (let step = -1; step <= 1; step += 2) {
-    const end = step < 0 ? Math.max(-1, branch.rank - MAX_NEIGHBOURS) : Math.min(group.length, branch.rank + MAX_NEIGHBOURS);
+    const end =
+      step < 0 ? Math.max(-1, branch.rank - MAX_NEIGHBOURS) : Math.min(group.length, branch.rank + MAX_NEIGHBOURS);
     for (let rank = branch.rank + step; rank !== end; rank += step) {
       const other = group[rank];
       if (slackBytes(branch, other.leapOffsetBytes) >= marginBytes) {

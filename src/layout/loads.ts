@@ -4,7 +4,6 @@
  *
  *     ldr r0, 1f ... 1: .word x ... ldr r1, 2f ... 2: .word x     =>     ldr r0, 1f ... 1: .word x ... ldr.w r1, 1b
  */
-import { alignUp } from "../ir/types.js";
 import { present } from "../support/errors.js";
 import type { Addresses } from "./addresses.js";
 import { type Constant, type Entry, type Load, literalBase, type Pool, type Row, withOperand } from "./pieces.js";
@@ -122,13 +121,12 @@ function writeObject({ bytes, fixups }: PooledObject, provenance: Provenance | n
     writer.value(value, sizeBytes, 0);
   }
   writer.offsetBytes = startBytes + bytes.length;
-  writer.padTo(alignUp(writer.offsetBytes, 4));
 }
 
 export function writePool(pool: Pool, writer: Writer): void {
   if (!pool.piece.isBarrier) writer.branch("b", pool.endBytes, 2, null);
-  writer.padTo(pool.offsetBytes);
-  for (const { constant, holdsObject } of pool.entries) {
+  for (const { constant, holdsObject, offsetBytes } of pool.entries) {
+    writer.padTo(offsetBytes);
     const { provenance } = constant.loads[0].piece;
     if (holdsObject) {
       writer.addresses.attempt(provenance, () => writeObject(present(constant.object).contents, provenance, writer));
@@ -139,4 +137,5 @@ export function writePool(pool: Pool, writer: Writer): void {
       for (const { value, sizeBytes, relocationType } of constant.words) writer.value(value, sizeBytes, relocationType);
     });
   }
+  writer.padTo(pool.endBytes);
 }

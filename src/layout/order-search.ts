@@ -2,7 +2,7 @@
 import { type Chain, JUMP_REACH_BYTES } from "./order-bonds.js";
 
 /** Moves tried for each use of a bond, at most. */
-const TRIES_PER_USE = 40;
+const TRIES_PER_USE = 100;
 /** Bounds the work of a move among very many tiny chains. */
 const MAX_CONTEXT_CHAINS = 40;
 

@@ -14,7 +14,7 @@ const CANDIDATES_PER_BOND = 24;
 /** Keeps the tiniest chains from always winning on gain per byte. */
 const SIZE_BIAS_BYTES = 60;
 const GREEDY_STAMP = 1;
-const visitBudgets: Readonly<Record<Effort, number>> = { quick: 0, normal: 5e6, max: 1e8 };
+const visitBudgets: Readonly<Record<Effort, number>> = { quick: 0, normal: 2e6, max: 1e8 };
 
 function exitOf({ unit }: PlacedUnit): Label | null {
   const last = unit.items.findLast((item) => item.kind !== "label");

@@ -170,8 +170,13 @@ export class Constant {
     readonly address: Reference | null,
   ) {}
 
+  /** The size of the object, if the next entry is to hold it, or else 0. */
+  get waitingObjectBytes(): number {
+    return this.object && this.entries.length === 0 ? this.object.contents.bytes.length : 0;
+  }
+
   get nextEntryBytes(): number {
-    return this.object && this.entries.length === 0 ? alignUp(this.object.contents.bytes.length, 4) : this.sizeBytes;
+    return alignUp(this.waitingObjectBytes, 4) || this.sizeBytes;
   }
 }
 
@@ -200,11 +205,16 @@ export class Load {
 }
 
 export class Entry {
+  innerOffsetBytes = 0;
+
   constructor(
     readonly pool: Pool,
     readonly constant: Constant,
-    readonly innerOffsetBytes: number,
     readonly holdsObject: boolean,
+    /** A multiple of 4. */
+    readonly sizeBytes: number,
+    /** The farthest offset that its first load reaches. */
+    readonly limitBytes: number,
   ) {}
 
   get offsetBytes(): number {
@@ -213,11 +223,11 @@ export class Entry {
 }
 
 export class Pool {
-  readonly entries: Entry[] = [];
-  /** A multiple of 4. */
+  entries: Entry[] = [];
+  /** Of all the entries. */
   sizeBytes = 0;
-  /** How far it can move before a load loses sight of its entry. */
-  slackBytes = 0x3fffffff;
+  /** An object that ends in a halfword of padding, and goes last so that code can have that halfword. */
+  tail: Entry | null = null;
 
   constructor(
     readonly piece: Piece,
@@ -226,7 +236,7 @@ export class Pool {
   ) {}
 
   get endBytes(): number {
-    return this.offsetBytes + this.sizeBytes;
+    return this.offsetBytes + this.sizeBytes - (this.tail ? 2 : 0);
   }
 }
 

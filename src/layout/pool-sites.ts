@@ -1,6 +1,6 @@
 /**
- * Places literal pools for a whole section, in one sweep. Each load that has no entry ahead of it yet joins a pool that
- * is already planned, or opens a new one. A site costs its padding, a jump if control falls into it, and the branches
+ * Places literal pools for a whole section, in one sweep. Each load that has no entry ahead of it yet joins the last
+ * pool, or opens a new one beyond it. A site costs its padding, a jump if control falls into it, and the branches
  * that it would push out of reach. It gains by lying beyond later loads of the same value, which then share the entry.
  */
 import { slackBytes } from "./branches.js";
@@ -69,6 +69,31 @@ function entryAhead({ constant, piece }: Load): Entry | null {
   return last !== undefined && last.pool.piece.index >= piece.index ? last : null;
 }
 
+function wouldBeTail({ constant }: Load): boolean {
+  return constant.waitingObjectBytes > 0 && constant.nextEntryBytes - constant.waitingObjectBytes >= 2;
+}
+
+function append(pool: Pool, load: Load, limitBytes: number): Entry {
+  const { constant } = load;
+  const entry = new Entry(pool, constant, constant.waitingObjectBytes > 0, constant.nextEntryBytes, limitBytes);
+  const tail = wouldBeTail(load) ? entry : pool.tail;
+  pool.sizeBytes += entry.sizeBytes;
+  pool.tail = tail && pool.offsetBytes + pool.sizeBytes - tail.sizeBytes <= tail.limitBytes ? tail : null;
+  pool.entries.push(entry);
+  constant.entries.push(entry);
+  return entry;
+}
+
+function arrangeEntries(pool: Pool): void {
+  const { tail } = pool;
+  if (tail) pool.entries = [...pool.entries.filter((entry) => entry !== tail), tail];
+  let offsetBytes = 0;
+  for (const entry of pool.entries) {
+    entry.innerOffsetBytes = offsetBytes;
+    offsetBytes += entry.sizeBytes;
+  }
+}
+
 class Sweep {
   readonly pools: Pool[] = [];
 
@@ -82,30 +107,27 @@ class Sweep {
   serve(load: Load, offsetBytes: number): void {
     load.entry = entryAhead(load);
     if (load.entry) return;
-    const limitBytes = literalBase(offsetBytes) + this.reachBytes;
-    const planned = this.latestPlanned(load, limitBytes);
+    const { constant, piece } = load;
+    // The last pool has room, since it was opened with every load before it in mind.
+    const last = this.pools.at(-1);
+    const planned = last && last.piece.index >= piece.index ? last : null;
     const stranded = planned && firstLeaderAfter(load, planned.piece);
+    const wouldPad = planned?.tail && wouldBeTail(load);
     const isBestAlready =
-      planned && (!stranded || stranded.piece.offsetBytes - load.piece.offsetBytes > this.reachBytes);
-    const costToBeat = planned ? load.constant.sizeBytes * (stranded?.entryCount ?? 0) : Number.POSITIVE_INFINITY;
+      planned && !wouldPad && (!stranded || stranded.piece.offsetBytes - piece.offsetBytes > this.reachBytes);
+    const costToBeat = planned
+      ? constant.sizeBytes * (stranded?.entryCount ?? 0) + (wouldPad ? 2 : 0)
+      : Number.POSITIVE_INFINITY;
     const pool = (isBestAlready ? null : this.open(load, offsetBytes, costToBeat)) ?? planned ?? this.lastResort(load);
-    load.entry = this.append(pool, load, limitBytes);
-  }
-
-  /** The last pool ahead that the load can reach, and that can grow without pushing a later one too far. */
-  private latestPlanned(load: Load, limitBytes: number): Pool | null {
-    for (let rank = this.pools.length - 1; rank >= 0 && this.pools[rank].piece.index >= load.piece.index; rank--) {
-      const pool = this.pools[rank];
-      if (pool.endBytes <= limitBytes) return pool;
-      if (pool.slackBytes < load.constant.nextEntryBytes) break;
-    }
-    return null;
+    load.entry = append(pool, load, literalBase(offsetBytes) + this.reachBytes);
   }
 
   /** Opens a pool at the cheapest site past all others that leaves room for every load on the way there. */
   private open(load: Load, startBytes: number, costToBeat: number): Pool | null {
     const { pieces } = this.row;
     const firstIndex = (this.pools.at(-1)?.piece.index ?? -1) + 1;
+    // Each such object wants a pool to end, so it leaves the later sites to the others.
+    const latenessWorth = wouldBeTail(load) ? -LATENESS_WORTH / 2 : LATENESS_WORTH;
     let best: Pool | null = null;
     let bestScore = Number.POSITIVE_INFINITY;
     let limitBytes = 0x3fffffff;
@@ -127,7 +149,7 @@ class Sweep {
       const cost =
         this.siteCost(piece, poolBytes - offsetBytes, waitingBytes) +
         load.constant.sizeBytes * (stranded?.entryCount ?? 0);
-      const score = cost - (LATENESS_WORTH * (poolBytes - startBytes)) / LOAD_REACH_BYTES;
+      const score = cost - (latenessWorth * (poolBytes - startBytes)) / LOAD_REACH_BYTES;
       if (cost >= costToBeat || score > bestScore) continue;
       best = new Pool(piece, poolBytes);
       bestScore = score;
@@ -146,7 +168,6 @@ class Sweep {
   /** Out of reach, which the check after relaxation will find. */
   private lastResort(load: Load): Pool {
     const last = this.pools.at(-1);
-    if (last && last.piece.index >= load.piece.index) return last;
     let site = load.piece;
     while (!site.allowsPool) site = this.row.pieces[site.index + 1];
     return this.add(
@@ -158,20 +179,6 @@ class Sweep {
     pool.piece.pool = pool;
     this.pools.push(pool);
     return pool;
-  }
-
-  private append(pool: Pool, { constant }: Load, limitBytes: number): Entry {
-    const sizeBytes = constant.nextEntryBytes;
-    const entry = new Entry(pool, constant, pool.sizeBytes, constant.object !== null && constant.entries.length === 0);
-    pool.slackBytes = Math.min(pool.slackBytes, limitBytes - pool.endBytes);
-    pool.sizeBytes += sizeBytes;
-    pool.entries.push(entry);
-    constant.entries.push(entry);
-    for (let rank = this.pools.length - 1; this.pools[rank] !== pool; rank--) {
-      this.pools[rank].offsetBytes += sizeBytes;
-      this.pools[rank].slackBytes -= sizeBytes;
-    }
-    return entry;
   }
 }
 
@@ -188,5 +195,6 @@ export function placePools(row: Row, marginBytes: number, keepsSites: boolean): 
     offsetBytes = piece.pool ? piece.pool.endBytes : offsetBytes + piece.sizeAt(offsetBytes);
   }
   row.pools = sweep.pools;
+  for (const pool of row.pools) arrangeEntries(pool);
   row.measure();
 }

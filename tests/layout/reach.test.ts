@@ -190,6 +190,11 @@ add(
   ["pool-objects"],
 );
 
+add("a string that leaves its pool's last halfword to code", [10, 10, 10], [97], (_a, _b, _c, sketch) => {
+  const items = [load(0, sketch.text("text", "a")), load(1, 0x12345678), plain("ldrb.i", 0, 0, 0), leave];
+  return [enter, call(sketch.define("callee", items, local)), exit];
+});
+
 add("a tail call that falls through", [0, 0, 0], [3], (_a, _b, _c, sketch) => {
   const callee = sketch.define("callee", [...filler(4), leave], local);
   sketch.define("between", [...filler(3000), leave], local);
