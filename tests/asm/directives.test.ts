@@ -126,6 +126,12 @@ test("GCC's output, with debugging information and exceptions", (t) => {
   t.deepEqual(lineRows(ours), lineRows(theirs));
 });
 
+test("GCC's execute-only code for Armv6-M, which builds addresses a byte at a time", (t) => {
+  const pure = ["-mcpu=cortex-m0", "-mfloat-abi=soft", "-mpure-code", "-g0"];
+  const text = tool("arm-none-eabi-gcc", [...flags, ...pure], { input: source });
+  t.deepEqual(linkedView(thimbleFile(text, "cortex-m0")), linkedView(gnuFile(text, "cortex-m0")));
+});
+
 test("clang's output, with debugging information and exceptions", (t) => {
   const text = tool("clang", ["--target=arm-none-eabi", ...flags], { input: source });
   const [ours, theirs] = [thimbleFile(text), llvmFile(text)];

@@ -60,7 +60,7 @@ const cases: [string, RegExp, string?][] = [
   [".loc 1 1", /there is no `.file 1`/],
   [".macro m\nm\n.endm\nm", /nest more than 100 deep/],
   [".rept 1000000000\nnop\n.endr", /limit of 16 MiB/],
-  [".rept 1000\n.rept 1000\n.rept 1000\n.endr\n.endr\n.endr", /limit of 16 MiB/],
+  [".rept 1000\n.rept 1000\n.rept 1000\n.endr\n.endr\n.endr", /^4:1: .*limit of 16 MiB/],
   [".macro m a\nm \\a\\a\n.endm\nm x", /limit of 16 MiB/],
   [`.word ${"(".repeat(5000)}1${")".repeat(5000)}`, /nested too deeply/],
   [`.word x${" + x".repeat(5000)}`, /at most 500 symbols/],

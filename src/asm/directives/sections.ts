@@ -89,6 +89,7 @@ function sectionFor(assembler: Assembler, name: string, described: Description):
   }
   const holdsAddresses = section.type >= SectionType.initArray && section.type <= SectionType.preinitArray;
   section.entryBytes ||= holdsAddresses ? 4 : described.entryBytes;
+  section.flags = (section.flags | (flags & (SectionFlag.pureCode | SectionFlag.retain))) >>> 0;
   section.linkedTo ??= linkedTo;
   return section;
 }

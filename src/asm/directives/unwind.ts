@@ -79,6 +79,8 @@ export class Unwinding {
     const words = subject.table ? [] : subject.personality === "none" ? [CANNOT_UNWIND] : this.words(subject);
     const { personality } = subject;
     if (!subject.table && personality !== "none" && personality !== 0) this.writeTable(subject, [...words, 0]);
+    // GNU as makes the section even if it stays empty, and that decides its place in the link.
+    if (this.assembler.dialect === "gnu") this.sectionFor(subject, ".ARM.extab", SectionType.progbits, 0);
     const index = this.sectionFor(subject, ".ARM.exidx", SectionType.armExidx, SectionFlag.linkOrder);
     index.linkedTo ??= subject.start;
     index.alignBytes = 4;
