@@ -15,8 +15,10 @@ export function runTimeHelpers(module: Module): (name: string) => boolean {
     helperName.test(name) || intrinsics.has(name) || (name.endsWith("f") && intrinsics.has(name.slice(0, -1)));
 }
 
-function isInNamedSection(global: GlobalValue): boolean {
+/** By an attribute, or by `#pragma clang section`. */
+export function isInNamedSection(global: GlobalValue): boolean {
   if (global.section !== null) return true;
+  if (global.kind === "function") return global.hasAttribute("implicit-section-name");
   return global.kind === "variable" && [...global.attributes.keys()].some((name) => name.endsWith("-section"));
 }
 

@@ -8,6 +8,8 @@ export interface PassContext {
   readonly module: Module;
   readonly target: Target;
   readonly effort: Effort;
+  /** Each function and variable gets a section of its own, so that the linker can drop or place it. */
+  readonly functionSections?: boolean;
   /** False under `--disable NAME`. */
   isEnabled(name: string): boolean;
   /** True under `--force NAME`: transform wherever it is legal, whatever it costs. */
