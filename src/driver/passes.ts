@@ -9,6 +9,11 @@ import { predicate } from "../opt/predicate.js";
 import { reroll } from "../opt/reroll/reroll.js";
 import { shareCostlyOperations } from "../opt/share-costly-operations.js";
 import { valueTables } from "../opt/value-tables.js";
+import { anchors } from "../opt/whole/anchors.js";
+import { deadGlobals } from "../opt/whole/dead-globals.js";
+import { inline } from "../opt/whole/inline.js";
+import { packTables } from "../opt/whole/pack-tables.js";
+import { propagate, propagateParts } from "../opt/whole/propagate.js";
 
 export type IrPass = (ModulePass & { readonly scope: "module" }) | (FunctionPass & { readonly scope: "function" });
 
@@ -19,7 +24,12 @@ export const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "f
 /** A pass may have several rows, under one name. */
 export const irPasses: readonly IrPass[] = [
   // One row for each pass.
+  onModule(deadGlobals),
+  onModule(propagate),
+  onModule(inline),
+  onModule(propagate),
   onFunctions(combineBytes),
+  onModule(packTables),
   onModule(narrowTables),
   onFunctions(valueTables),
   // Whole functions first: the passes after this could make copies differ.
@@ -29,9 +39,11 @@ export const irPasses: readonly IrPass[] = [
   onModule(fuseBranches),
   onModule(extract),
   onFunctions(predicate),
+  // After all that tells variables apart.
+  onModule(anchors),
   // Last: it counts uses, which every other pass may change.
   onModule(shareCostlyOperations),
 ];
 
 /** Parts of the passes above that `--disable` and `--force` can name on their own. */
-export const irPassParts: readonly string[] = [...mergingParts, ...fusionParts];
+export const irPassParts: readonly string[] = [...mergingParts, ...fusionParts, ...propagateParts];

@@ -7,7 +7,7 @@
 import { Builder } from "../../ir/builder.js";
 import { type Constant, wordConstant } from "../../ir/constants.js";
 import { isOrdered } from "../../ir/effects.js";
-import { type Instruction, isLocal, type Value } from "../../ir/instruction.js";
+import { Flag, type Instruction, isLocal, type Value } from "../../ir/instruction.js";
 import { constantOffsetBytes, splitAddress } from "../../ir/memory.js";
 import type { GlobalVariable } from "../../ir/module.js";
 import { i32, pointerType, type Type } from "../../ir/types.js";
@@ -51,7 +51,9 @@ function stepThrough(address: Instruction, from: Place): Place | null {
   if (offsetBytes === null || nextBytes === null) return null;
   const place = { ...from, offsetBytes: from.offsetBytes + offsetBytes };
   if (indices.length === 0) return place;
-  if (indices.length > 1 || from.index !== null || indices[0].type !== i32) return null;
+  // Without one of these flags, an index far out of range might wrap round into the table.
+  const isInRange = (address.flags & (Flag.inbounds | Flag.nusw)) !== 0;
+  if (indices.length > 1 || from.index !== null || indices[0].type !== i32 || !isInRange) return null;
   return { ...place, index: indices[0], strideBytes: nextBytes - offsetBytes };
 }
 
