@@ -48,7 +48,9 @@ export function placeMembers(members: readonly Member[]): Map<Member, number> {
 }
 
 function hasRoom({ members, sizeBytes }: Group, added: Member): boolean {
-  return sizeBytes + added.sizeBytes - Math.max(added.sizeBytes, ...members.map((each) => each.sizeBytes)) < REACH_BYTES;
+  return (
+    sizeBytes + added.sizeBytes - Math.max(added.sizeBytes, ...members.map((each) => each.sizeBytes)) < REACH_BYTES
+  );
 }
 
 /** Grows each group from the most widely used variable left, by the one that shares most functions for its size. */
@@ -103,7 +105,9 @@ function growGroups(members: readonly Member[]): Group[] {
 /** Zeros cost flash beside initialised variables, so they go there only if more is saved in literals. */
 export function groupMembers(members: readonly Member[]): Group[] {
   const initialised = growGroups(members.filter(({ isZero }) => !isZero));
-  const groupIn = new Map(initialised.toReversed().flatMap((group) => [...group.functions].map((user) => [user, group])));
+  const groupIn = new Map(
+    initialised.toReversed().flatMap((group) => [...group.functions].map((user) => [user, group])),
+  );
   const apart = growGroups(members.filter(({ isZero }) => isZero)).filter((zeros) => {
     const hosts = [...zeros.functions].flatMap((user) => groupIn.get(user) ?? []);
     const [host] = hosts;

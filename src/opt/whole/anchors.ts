@@ -30,7 +30,9 @@ function memberOf(variable: GlobalVariable, survey: Survey, context: PassContext
   const widths = users.map(({ op, accessType }) => (op === "load" || op === "store" ? accessType.sizeBytes : 4));
   const narrowestBytes = widths.reduce((least, width) => Math.min(least, width), 4);
   const isZero = isAllZero(present(initializer));
-  return [{ variable, sizeBytes: valueType.sizeBytes, alignBytes, narrowestBytes, functions, useCount: users.length, isZero }];
+  return [
+    { variable, sizeBytes: valueType.sizeBytes, alignBytes, narrowestBytes, functions, useCount: users.length, isZero },
+  ];
 }
 
 function join(group: Group, module: Module, replacements: Map<GlobalValue, Constant>): void {
@@ -42,7 +44,10 @@ function join(group: Group, module: Module, replacements: Map<GlobalValue, Const
     elements.push(present(variable.initializer));
     endBytes = offsetBytes + sizeBytes;
   }
-  const type = structType(elements.map((element) => element.type), true);
+  const type = structType(
+    elements.map((element) => element.type),
+    true,
+  );
   const anchor = module.add(new GlobalVariable(module.unusedName("anchor"), type));
   anchor.initializer = { kind: "aggregate", type, elements };
   anchor.linkage = "private";

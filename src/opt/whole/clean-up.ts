@@ -1,7 +1,6 @@
 /** What follows a change across functions: constants flow on, and the branches and code that they settle go. */
 import { isOrdered } from "../../ir/effects.js";
 import type { Instruction, Value } from "../../ir/instruction.js";
-import { instructionsOf } from "../similar/estimate.js";
 import { isInNamedSection } from "../../ir/internalize.js";
 import { splitAddress } from "../../ir/memory.js";
 import type { IrFunction } from "../../ir/module.js";
@@ -9,6 +8,7 @@ import { removeDeadCode } from "../dead-code.js";
 import { foldConstants } from "../fold.js";
 import { isWanted, type PassContext } from "../pass.js";
 import { promoteAllocas } from "../promote-allocas.js";
+import { instructionsOf } from "../similar/estimate.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { constantAt } from "./contents.js";
 

@@ -28,7 +28,8 @@ export function slotBytes({ blocks: [entry] }: IrFunction): number {
 export function canInline(callee: IrFunction): boolean {
   const { type, parameterAttributes } = callee.prototype;
   if (callee.isReplaceable || type.variadic || parameterAttributes.some((each) => each.has("byval"))) return false;
-  if (["noinline", "interrupt", "returns_twice", HELPER_ATTRIBUTE].some((name) => callee.hasAttribute(name))) return false;
+  if (["noinline", "interrupt", "returns_twice", HELPER_ATTRIBUTE].some((name) => callee.hasAttribute(name)))
+    return false;
   const bars = (at: Instruction): boolean =>
     (at.op === "alloca" && !isFixedSlot(at)) ||
     (at.op === "call" && (at.operands[0] === callee || intrinsicName(at).startsWith("llvm.stack"))) ||

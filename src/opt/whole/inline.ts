@@ -100,7 +100,8 @@ class Inliner {
     const passed = callee.parameters.map(({ position }) => call?.operands[position + 1]);
     if (passed.some((value) => value && !isLocal(value)) && this.sizeOf(callee) <= MAX_COPIED_SIZE) {
       body = cloneFunction(callee);
-      for (const [at, value] of passed.entries()) if (value && !isLocal(value)) replaceAllUses(body.parameters[at], value);
+      for (const [at, value] of passed.entries())
+        if (value && !isLocal(value)) replaceAllUses(body.parameters[at], value);
       cleanUp(body, this.context);
     }
     return sum(instructionsOf(body), (at) => estimateBytes(at, this.context.target)) - 2;
@@ -139,7 +140,8 @@ class Inliner {
     const canRemove = isOnlyCalled && allowed.length === all.length;
     const entryBytes = instructionsOf(callee).some(isRealCall) ? 4 : 2;
     const wholeBytes = sum(gains, (gain) => gain) + bodyBytes + entryBytes;
-    const isClear = gains.every((gain) => gain >= T("clear", 1)) || (isSingle && this.sizeOf(callee) <= T("clearsingle", 12));
+    const isClear =
+      gains.every((gain) => gain >= T("clear", 1)) || (isSingle && this.sizeOf(callee) <= T("clearsingle", 12));
     if (isAsked || (canRemove && wholeBytes >= -slacksBytes[context.effort])) {
       return { callee, calls: allowed, removesCallee: canRemove, savedBytes: wholeBytes, isClear };
     }
@@ -163,7 +165,9 @@ class Inliner {
     const { callee, calls, savedBytes, isClear } = candidate;
     const cost = this.trialCost(candidate);
     if (isClear || cost > this.budget) {
-      const isModest = this.sizeOf(callee) <= MAX_UNTRIED_SIZE && calls.every((call) => this.sizeOf(callerOf(call)) <= MAX_CALLER_SIZE);
+      const isModest =
+        this.sizeOf(callee) <= MAX_UNTRIED_SIZE &&
+        calls.every((call) => this.sizeOf(callerOf(call)) <= MAX_CALLER_SIZE);
       if (isClear || (isModest && savedBytes >= T("sure", 4) * calls.length)) this.commit(candidate);
       return;
     }
@@ -180,7 +184,20 @@ class Inliner {
       after.set(caller, this.context.measureBytes(copy));
     }
     const gainBytes = this.bytesOf(callee) + sum([...after], ([caller, bytes]) => this.bytesOf(caller) - bytes);
-    if (process.env.TRACE) console.error(callee.name.slice(0, 40), "size", this.sizeOf(callee), "calls", live.length, "into", [...callers].map((c) => this.sizeOf(c)).join(), "est", savedBytes.toFixed(0), "real", gainBytes);
+    if (process.env.TRACE)
+      console.error(
+        callee.name.slice(0, 40),
+        "size",
+        this.sizeOf(callee),
+        "calls",
+        live.length,
+        "into",
+        [...callers].map((c) => this.sizeOf(c)).join(),
+        "est",
+        savedBytes.toFixed(0),
+        "real",
+        gainBytes,
+      );
     if (gainBytes <= CONVENTION_BYTES * live.length || !this.commit({ ...candidate, calls: live })) return;
     for (const [caller, bytes] of after) this.measuredBytes.set(caller, bytes);
   }

@@ -122,7 +122,9 @@ function pack(table: GlobalVariable, lookups: readonly Lookup[], context: PassCo
   const perLoad = (bytes: number): number => (bytes * lookups.length) / rowBytes;
   const isHot = lookups.some(({ load }) => load.block.parent.hasAttribute("hot"));
   const window = isHot ? null : chooseWindow(columns, perLoad(CLAMP_BYTES), perLoad(SUBTRACT_BYTES));
-  const kept = columns.map((values) => (window ? [...values.slice(window.start, window.end), values[window.filler]] : values));
+  const kept = columns.map((values) =>
+    window ? [...values.slice(window.start, window.end), values[window.filler]] : values,
+  );
   const codeBytes = (fields.size > 1 ? COLUMN_BYTES : 0) + (window ? CLAMP_BYTES : 0);
   const pays = kept[0].length * rowBytes + lookups.length * codeBytes < sizeBytes;
   // A plain array that only needs narrowing is `narrow-tables`' business.
@@ -136,7 +138,10 @@ function pack(table: GlobalVariable, lookups: readonly Lookup[], context: PassCo
     const { load, index } = lookup;
     const builder = Builder.before(load);
     // An index may itself be one of these loads, so none is erased until all know their value.
-    load.setOperand(0, packed.load(builder, keys.indexOf(keyOf(lookup)), rowIndex(builder, index, rowOf(lookup), window)));
+    load.setOperand(
+      0,
+      packed.load(builder, keys.indexOf(keyOf(lookup)), rowIndex(builder, index, rowOf(lookup), window)),
+    );
   }
   for (const { load } of lookups) load.replaceWith(load.operands[0]);
   for (const address of addresses) eraseIfDead(address);

@@ -35,7 +35,9 @@ type Edit = (() => void) | null;
 function commonConstant(values: readonly Value[]): Value | null {
   const defined = values.filter((value) => !isUndefined(value));
   const [first] = defined;
-  return first && !isLocal(first) && isTabular(first) && defined.every((value) => isSameValue(value, first)) ? first : null;
+  return first && !isLocal(first) && isTabular(first) && defined.every((value) => isSameValue(value, first))
+    ? first
+    : null;
 }
 
 function returnsOf({ blocks }: IrFunction): Instruction[] {
@@ -68,7 +70,8 @@ function propagateResult(subject: IrFunction, calls: readonly Instruction[]): Ed
 
 function propagateArguments(subject: IrFunction, calls: readonly Instruction[]): Edit {
   const constants = subject.parameters.flatMap((parameter) => {
-    if (parameter.users.length === 0 || subject.prototype.parameterAttributes[parameter.position].has("byval")) return [];
+    if (parameter.users.length === 0 || subject.prototype.parameterAttributes[parameter.position].has("byval"))
+      return [];
     const passed = calls.map(({ operands }) => operands[parameter.position + 1]);
     const value = commonConstant(passed.filter((each) => each !== parameter));
     return value === null ? [] : [{ parameter, value }];
@@ -97,14 +100,18 @@ function narrowPrototype(old: Prototype, isKept: readonly boolean[], keepsResult
     callingConvention: old.callingConvention,
     attributes: without(old.attributes, ["allocsize", "allockind"]),
     resultAttributes: keepsResult ? old.resultAttributes : noAttributes,
-    parameterAttributes: kept(old.parameterAttributes).map((each) => (keepsResult ? each : without(each, ["returned"]))),
+    parameterAttributes: kept(old.parameterAttributes).map((each) =>
+      keepsResult ? each : without(each, ["returned"]),
+    ),
   };
 }
 
 function dropUnused(subject: IrFunction, calls: readonly Instruction[]): Edit {
   const callSet = new Set(calls);
   const isKept = subject.parameters.map((parameter) => !isIdle(parameter, subject, callSet));
-  const keepsResult = calls.some(({ users }) => users.some(({ op, block }) => op !== "ret" || block.parent !== subject));
+  const keepsResult = calls.some(({ users }) =>
+    users.some(({ op, block }) => op !== "ret" || block.parent !== subject),
+  );
   if (isKept.every(Boolean) && (keepsResult || subject.prototype.type.result === voidType)) return null;
   return () => {
     subject.prototype = narrowPrototype(subject.prototype, isKept, keepsResult);

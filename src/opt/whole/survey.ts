@@ -1,5 +1,5 @@
 /** One walk over the module that says who mentions each global, and what may be assumed about it. */
-import { type Instruction, type Value } from "../../ir/instruction.js";
+import type { Instruction, Value } from "../../ir/instruction.js";
 import { isInNamedSection, runTimeHelpers } from "../../ir/internalize.js";
 import type { GlobalValue, GlobalVariable, IrFunction, Module } from "../../ir/module.js";
 import {

@@ -50,7 +50,10 @@ test("random variables keep their values and alignment behind anchors", (t) => {
   });
   const shapes = fc.sample(shape, { seed: 2, numRuns: 60 });
   const touch = (at) => `v${at}[n % ${shapes[at].length}] += n; n += v${at}[0];`;
-  const users = fc.sample(fc.array(fc.nat(shapes.length - 1), { minLength: 2, maxLength: 8 }), { seed: 3, numRuns: 16 });
+  const users = fc.sample(fc.array(fc.nat(shapes.length - 1), { minLength: 2, maxLength: 8 }), {
+    seed: 3,
+    numRuns: 16,
+  });
   const source = `#include <stdio.h>
     ${shapes.map(({ type, length, first, linkage }, at) => `${linkage} unsigned ${type} v${at}[${length}] = {${first}};`).join("\n")}
     void *volatile all[] = {${shapes.map((_, at) => `v${at}`)}};
@@ -68,7 +71,7 @@ test("random variables keep their values and alignment behind anchors", (t) => {
 
 const lookup = (table, load = "load", attributes = "", more = "") => `@t = ${table}
   define i8 @f(i32 %i) ${attributes} { %p = getelementptr inbounds i8, ptr @t, i32 %i\n %v = ${load} i8, ptr %p\n ret i8 %v }\n${more}`;
-const sparse = "constant <{ [2 x i8], [254 x i8] }> <{ [2 x i8] c\"ab\", [254 x i8] zeroinitializer }>";
+const sparse = 'constant <{ [2 x i8], [254 x i8] }> <{ [2 x i8] c"ab", [254 x i8] zeroinitializer }>';
 
 test("a table is cut only if every use is a plain load in a function that is not hot", (t) => {
   t.regex(after("pack-tables", lookup(`internal ${sparse}`)), /\[3 x i8\]/);
@@ -87,7 +90,10 @@ test("a table is cut only if every use is a plain load in a function that is not
 test("random tables give the same values once packed", (t) => {
   const shape = fc.record({
     head: fc.constantFrom(0, 1, 40),
-    rows: fc.array(fc.tuple(fc.integer({ min: -300, max: 300 }), fc.nat(200), fc.integer()), { minLength: 2, maxLength: 9 }),
+    rows: fc.array(fc.tuple(fc.integer({ min: -300, max: 300 }), fc.nat(200), fc.integer()), {
+      minLength: 2,
+      maxLength: 9,
+    }),
     tail: fc.constantFrom(0, 40),
     fields: fc.subarray(["a", "b", "c"], { minLength: 1 }),
     step: fc.constantFrom(-1, 0, 1),
@@ -105,6 +111,8 @@ test("random tables give the same values once packed", (t) => {
   const source = `#include <stdio.h>\nstruct row { short a; unsigned char b; int c; };\nvolatile int zero;
     ${tables.join("\n")}\nint main(void) { ${tables.map((_, at) => `f${at}(zero);`).join(" ")} }`;
   const ir = irOf(source, m0);
-  t.true(flashBytes(compileText(ir, m0).object) < flashBytes(compileText(ir, m0, { disable: ["pack-tables"] }).object) / 2);
+  t.true(
+    flashBytes(compileText(ir, m0).object) < flashBytes(compileText(ir, m0, { disable: ["pack-tables"] }).object) / 2,
+  );
   sameAsLlc(t, ir, m0, { force: ["pack-tables"] });
 });

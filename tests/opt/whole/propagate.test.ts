@@ -61,7 +61,10 @@ test("a body that may be replaced, or is kept as written, is not trusted", (t) =
 
 test("code after a call that cannot return goes, unless the callee is weak or naked", (t) => {
   const main = (header) =>
-    body(after("propagate", `define ${header} { unreachable }\ndefine i32 @main() { call void @stop()\n ret i32 1 }`), "main");
+    body(
+      after("propagate", `define ${header} { unreachable }\ndefine i32 @main() { call void @stop()\n ret i32 1 }`),
+      "main",
+    );
   t.notRegex(main("void @stop()"), /ret/);
   t.regex(main("weak void @stop()"), /ret/);
   t.regex(main("void @stop() naked"), /ret/);
