@@ -35,7 +35,7 @@ test("a variable whose place is not ours to choose joins no anchor", (t) => {
     "$v = comdat any\n@v = linkonce_odr global i32 0, comdat",
     '@v = global i32 0\n@llvm.used = appending global [1 x ptr] [ptr @v], section "llvm.metadata"',
     '@v = internal global i32 0\nmodule asm ".word v"',
-    "@v = global [100 x i32] [" + Array(100).fill("i32 1") + "]",
+    `@v = global [100 x i32] [${Array(100).fill("i32 1")}]`,
   ]) {
     t.false(joins(definition), definition);
   }

@@ -33,7 +33,7 @@ const callee = (header) => `declare void @sink(i32)
 
 test("constant arguments and results move across a call, and unused ones go", (t) => {
   const text = after("propagate", callee("internal i32 @f(i32 %a, i32 %b)"));
-  t.regex(body(text, "f"), /void @f\(\)[^]*@sink\(i32 3\)/);
+  t.regex(body(text, "f"), /void @f\(\)[\s\S]*@sink\(i32 3\)/);
   t.regex(body(text, "main"), /call void @f\(\)\s+ret i32 6/);
 });
 
@@ -48,14 +48,14 @@ test("an entry that a stranger can reach keeps its prototype", (t) => {
   ];
   const texts = reasons.map((reason) => `${reason}\n${callee("internal i32 @f(i32 %a, i32 %b)")}`);
   for (const text of [...texts, callee("i32 @f(i32 %a, i32 %b)")]) {
-    t.regex(body(after("propagate", text), "f"), /i32 @f\(i32 %\w+, i32 %\w+\)[^]*@sink\(i32 %/, text);
+    t.regex(body(after("propagate", text), "f"), /i32 @f\(i32 %\w+, i32 %\w+\)[\s\S]*@sink\(i32 %/, text);
   }
 });
 
 test("a body that may be replaced, or is kept as written, is not trusted", (t) => {
   const headers = ["weak i32 @f(i32 %a, i32 %b)", "linkonce_odr i32 @f(i32 %a, i32 %b)"];
   for (const header of [...headers, "internal i32 @f(i32 %a, i32 %b) noinline optnone"]) {
-    t.regex(body(after("propagate", callee(header)), "main"), /call i32 @f\(i32 3, i32 %\w+\)[^]*add/, header);
+    t.regex(body(after("propagate", callee(header)), "main"), /call i32 @f\(i32 3, i32 %\w+\)[\s\S]*add/, header);
   }
 });
 

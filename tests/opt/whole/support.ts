@@ -7,5 +7,5 @@ export function after(passes, text, options = {}) {
 
 /** The text of one definition. */
 export function body(text, name) {
-  return text.match(new RegExp(`^define [^\\n]*@${name}\\([^]*?^}`, "m"))?.[0] ?? "";
+  return text.match(new RegExp(`^define [^\\n]*@${name}\\([\\s\\S]*?^}`, "m"))?.[0] ?? "";
 }
