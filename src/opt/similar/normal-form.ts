@@ -10,6 +10,7 @@ import { removeUnreachableBlocks } from "../../ir/edit.js";
 import { hasSideEffects, isCommutative, isPure, mayWriteMemory } from "../../ir/effects.js";
 import type { Instruction, Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
+import { reversePostorder } from "../../support/graph.js";
 import { instructionsOf, isConstantOffset } from "./estimate.js";
 import { intrinsicName } from "./operations.js";
 
@@ -71,9 +72,29 @@ function gather(root: Instruction, { depths, writes, calls }: Places): Instructi
   return first;
 }
 
+/**
+ * The blocks in their present order, except that each follows its predecessors, back edges aside. That keeps a piece of
+ * source together, and an alignment of two such orders makes no cycle that neither function had.
+ */
+function forwardOrder({ blocks }: IrFunction): Block[] {
+  const ranks = new Int32Array(blocks.length);
+  for (const [rank, block] of reversePostorder(blocks).entries()) ranks[block.index] = rank;
+  const order = new Set<Block>();
+  const pending = blocks.toReversed();
+  for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+    if (order.has(block)) continue;
+    const rank = ranks[block.index];
+    const missing = block.predecessors.filter((from) => ranks[from.index] < rank && !order.has(from));
+    if (missing.length === 0) order.add(block);
+    else for (const each of [block, ...missing.sort((first, second) => second.index - first.index)]) pending.push(each);
+  }
+  return [...order];
+}
+
 export function normalCopy(subject: IrFunction): IrFunction {
   const copy = cloneFunction(subject);
   removeUnreachableBlocks(copy);
+  copy.setBlocks(forwardOrder(copy));
   const [entry] = copy.blocks;
   for (const alloca of entry.instructions().filter(isStaticAlloca).reverse()) {
     if (alloca !== entry.first) entry.insert(alloca, entry.first);
