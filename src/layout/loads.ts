@@ -73,6 +73,11 @@ export function prunePools(row: Row, addresses: Addresses): boolean {
   return row.constants.filter((constant) => pruneEntries(constant, addresses)).length > 0;
 }
 
+/** Stops loads from relying on the entries of others, for when moving those keeps stranding some. */
+export function leadAllLoads(row: Row): void {
+  for (const { loads } of row.constants) for (const load of loads) if (!load.immediate) setLeader(load, true);
+}
+
 function leaderReaches({ entry, piece, wideReachBytes }: Load): boolean {
   const distanceBytes = present(entry).offsetBytes - literalBase(piece.offsetBytes);
   return distanceBytes <= (piece.sizeBytes === 2 ? LOAD_REACH_BYTES : wideReachBytes);

@@ -107,19 +107,22 @@ class Sweep {
   serve(load: Load, offsetBytes: number): void {
     load.entry = entryAhead(load);
     if (load.entry) return;
-    const { constant, piece } = load;
     // The last pool has room, since it was opened with every load before it in mind.
     const last = this.pools.at(-1);
-    const planned = last && last.piece.index >= piece.index ? last : null;
-    const stranded = planned && firstLeaderAfter(load, planned.piece);
-    const wouldPad = planned?.tail && wouldBeTail(load);
-    const isBestAlready =
-      planned && !wouldPad && (!stranded || stranded.piece.offsetBytes - piece.offsetBytes > this.reachBytes);
-    const costToBeat = planned
-      ? constant.sizeBytes * (stranded?.entryCount ?? 0) + (wouldPad ? 2 : 0)
-      : Number.POSITIVE_INFINITY;
-    const pool = (isBestAlready ? null : this.open(load, offsetBytes, costToBeat)) ?? planned ?? this.lastResort(load);
+    const pool =
+      last && last.piece.index >= load.piece.index
+        ? (this.openBeyond(last, load, offsetBytes) ?? last)
+        : (this.open(load, offsetBytes, Number.POSITIVE_INFINITY) ?? this.lastResort(load, offsetBytes));
     load.entry = append(pool, load, literalBase(offsetBytes) + this.reachBytes);
+  }
+
+  /** Opens a later pool if that is better for the load than joining `planned`. */
+  private openBeyond(planned: Pool, load: Load, offsetBytes: number): Pool | null {
+    const stranded = firstLeaderAfter(load, planned.piece);
+    const paddingBytes = planned.tail && wouldBeTail(load) ? 2 : 0;
+    const couldShareMore = stranded && stranded.piece.offsetBytes - load.piece.offsetBytes <= this.reachBytes;
+    if (paddingBytes === 0 && !couldShareMore) return null;
+    return this.open(load, offsetBytes, load.constant.sizeBytes * (stranded?.entryCount ?? 0) + paddingBytes);
   }
 
   /** Opens a pool at the cheapest site past all others that leaves room for every load on the way there. */
@@ -161,18 +164,15 @@ class Sweep {
     const level = Math.min(CROWDING_LEVELS - 1, crowdingLevel(sizeBytes));
     const crowdedCount = this.crowding[piece.index * CROWDING_LEVELS + level];
     // Keeping to the former sites, even at the price of padding, confines the effect of a small change.
-    const paddingBytes = this.formerSites.size > 0 && this.formerSites.has(piece) ? 0 : overheadBytes;
+    const paddingBytes = this.formerSites.has(piece) ? 0 : overheadBytes;
     return paddingBytes + 2 * crowdedCount + (piece.isBarrier ? 0 : piece.isHot ? HOT_ISLAND_PENALTY : ISLAND_PENALTY);
   }
 
   /** Out of reach, which the check after relaxation will find. */
-  private lastResort(load: Load): Pool {
-    const last = this.pools.at(-1);
+  private lastResort(load: Load, offsetBytes: number): Pool {
     let site = load.piece;
     while (!site.allowsPool) site = this.row.pieces[site.index + 1];
-    return this.add(
-      new Pool(site, site.poolOffsetAfter(site.endBytes + (last ? last.endBytes - last.piece.offsetBytes : 0))),
-    );
+    return this.add(new Pool(site, site.poolOffsetAfter(offsetBytes + site.endBytes - load.piece.offsetBytes)));
   }
 
   private add(pool: Pool): Pool {

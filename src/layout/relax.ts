@@ -4,7 +4,7 @@ import { registerName } from "../target/registers.js";
 import type { Addresses } from "./addresses.js";
 import { removeNeedlessBranches, turnPairs } from "./branch-pairs.js";
 import { resetBranches, routeBranches } from "./branches.js";
-import { bindLoads, prunePools } from "./loads.js";
+import { bindLoads, leadAllLoads, prunePools } from "./loads.js";
 import type { Row } from "./pieces.js";
 import { placePools } from "./pool-sites.js";
 import { type CompiledCode, Label } from "./program.js";
@@ -49,6 +49,7 @@ export function settle(row: Row, addresses: Addresses): boolean {
       const message = "the literal is out of reach; put '.ltorg' nearer to the load";
       throw new InputError(message, stranded.piece.provenance?.origin);
     }
+    if (round === MAX_PLACEMENTS / 2) leadAllLoads(row);
     placePools(row, round < EXACT_PLACEMENTS ? 0 : Math.min(MAX_MARGIN_BYTES, 4 << (round - EXACT_PLACEMENTS)), true);
     growPieces(row, addresses);
   }

@@ -223,3 +223,15 @@ test("a table may begin inside another", (t) => {
   const [first, second] = [symbolOf(object, "first"), symbolOf(object, "second")];
   t.deepEqual([second.value - first.value, first.sizeBytes, second.sizeBytes, flashBytes(object)], [8, 24, 24, 40]);
 });
+
+test("both linkers keep what llvm.used names, and collect the rest", (t) => {
+  const sketch = sketchOf(`
+    @kept = global i32 1
+    @collected = global i32 2
+    @llvm.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata"`);
+  sketch.functionSections = true;
+  const objects = [gccObject("int main(void) {}", m4), sketch.file()];
+  for (const linker of ["ld.lld", "arm-none-eabi-ld"]) {
+    t.deepEqual(tool("arm-none-eabi-nm", [link(objects, m4, linker)]).match(/kept|collected/g), ["kept"], linker);
+  }
+});
