@@ -1,10 +1,11 @@
 @ Copying and filling, a byte at a time, written for size. The counter runs down, and is the index too.
 
 routine memcpy, __aeabi_memcpy, __aeabi_memcpy4, __aeabi_memcpy8
-    b .Lcopy_downwards
+    b copy_downwards
 1:  ldrb r3, [r1, r2]
     strb r3, [r0, r2]
-.Lcopy_downwards:
+    .type copy_downwards, %function
+copy_downwards:
     subs r2, #1
     bhs 1b
     bx lr
@@ -14,7 +15,7 @@ routine memmove, __aeabi_memmove, __aeabi_memmove4, __aeabi_memmove8
     push {r0, lr}
     cmp r0, r1
     blo 2f
-    bl .Lcopy_downwards         @ The program's own memcpy might run the other way.
+    bl copy_downwards           @ The program's own memcpy might run the other way.
     pop {r0, pc}
 1:  ldrb r3, [r1]
     strb r3, [r0]
