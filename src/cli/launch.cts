@@ -12,15 +12,17 @@ const bundlePath = `${__dirname}/bundle.cjs`;
 const cachePath = `${__dirname}/bundle.cache`;
 
 function load(cachedData?: Buffer): { readonly script: vm.Script; readonly program: Program } {
-  // A compile is short and allocates fast: optimise in smaller pieces, and let the young generation grow at once.
-  v8.setFlagsFromString("--max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16");
   // The bundle is ASCII, and Latin-1 is the quickest way to decode that.
   const script = new vm.Script(fs.readFileSync(bundlePath, "latin1"), { filename: bundlePath, cachedData });
   return { script, program: script.runInThisContext()(require, bundlePath) };
 }
 
 function launch(...leadingWords: string[]): void {
-  void load(fs.readFileSync(cachePath)).program.main([...leadingWords, ...process.argv.slice(2)]);
+  const { program } = load(fs.readFileSync(cachePath));
+  // A compile is short and allocates fast: optimise in smaller pieces, and let the young generation grow at once.
+  // This comes after loading, since V8 rejects caches that were made under other flags, Node's own included.
+  v8.setFlagsFromString("--max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16");
+  void program.main([...leadingWords, ...process.argv.slice(2)]);
 }
 
 export = { bundlePath, cachePath, load, launch };
