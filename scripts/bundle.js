@@ -1,4 +1,5 @@
 /** The last step of the build: joins the command into one file, and records V8's code cache for it. */
+import { isAscii } from "node:buffer";
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,13 +22,18 @@ buildSync({
   supported: { "dynamic-import": false },
   // Large, and needed only to explain a syntax error.
   external: ["ohm-js"],
+  // Less to read at every start. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   logLevel: "warning",
 });
+// esbuild escapes other characters everywhere but in regular expressions.
+if (!isAscii(readFileSync(launcher.bundlePath))) throw new Error("the launcher reads ASCII only: write \\u escapes");
 
 // V8 caches only the functions that have run, so compile something first.
 const { script, program } = launcher.load();
 const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
-for (const name of ["whole-program", "switch-calls", "wide-integers"]) {
+for (const name of ["whole-program", "switch-calls", "from-clang"]) {
   for (const cpu of ["cortex-m0", "cortex-m4"]) {
     await program.main(["compile", `golden/${name}/input.ll`, "--cpu", cpu, "-o", join(scratch, "warm.o")]);
   }

@@ -18,6 +18,8 @@ export interface PassContext {
   permit(name: string, subject: IrFunction | null): boolean;
   /** The bytes that a function compiles to, literals included. It need not be in the module, and is left unchanged. */
   measureBytes(subject: IrFunction): number;
+  /** Runs a step under its own name, for `--stats` and `--print-after`. Contexts that keep no accounts lack it. */
+  runPass?<T>(name: string, subject: IrFunction | null, work: () => T, print: () => string): T;
 }
 
 export interface ModulePass {

@@ -1,5 +1,6 @@
 /** The passes that run on each function in legal IR, just before selection. */
 import type { IrFunction } from "../ir/module.js";
+import { printFunction } from "../ir/print/print.js";
 import { removeDeadCode } from "../opt/dead-code.js";
 import { isWanted, type PassContext } from "../opt/pass.js";
 import { promoteAllocas } from "../opt/promote-allocas.js";
@@ -83,7 +84,12 @@ export function refine(subject: IrFunction, outer: PassContext, flipped = noChoi
   const consulted = new Set<Choice>();
   const context = withChoices(outer, flipped, consulted);
   if (!subject.hasAttribute("optnone") && !subject.hasAttribute("naked")) {
-    for (const pass of refinePasses) if (isWanted(pass, context)) pass.run(subject, context);
+    for (const pass of refinePasses) {
+      if (!isWanted(pass, context)) continue;
+      const work = (): boolean => pass.run(subject, context);
+      if (outer.runPass) outer.runPass(pass.name, subject, work, () => printFunction(subject));
+      else work();
+    }
   }
   lowerSwitches(subject, context);
   return consulted;

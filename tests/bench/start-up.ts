@@ -14,7 +14,14 @@ function leastMilliseconds(words: string[]): number {
 }
 
 const empty = leastMilliseconds([scratchFile("empty.cjs", "")]);
-const small = ["compile", packagePath("golden/checksum-loop/input.ll"), "--cpu", "cortex-m4", "-o", scratchFile("small.o")];
+const small = [
+  "compile",
+  packagePath("golden/checksum-loop/input.ll"),
+  "--cpu",
+  "cortex-m4",
+  "-o",
+  scratchFile("small.o"),
+];
 console.log(`empty Node process: ${empty} ms`);
 console.log(`thimble --version: ${leastMilliseconds([thimblePath, "--version"]) - empty} ms more`);
 console.log(`one small function: ${leastMilliseconds([thimblePath, ...small]) - empty} ms more`);

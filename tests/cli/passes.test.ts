@@ -51,8 +51,11 @@ test("the documented pass names are accepted", (t) => {
 
 test("opt runs only the named passes, and LLVM accepts its output", (t) => {
   const output = scratchFile("out.ll");
-  t.is(thimble(["opt", "-", "--passes", PASS, "--verify", "-o", output], { input: slot }).status, 0);
-  t.notRegex(tool("opt", ["-S", output]), /alloca /);
-  t.regex(thimble(["opt", "-", "--passes", "simplify-cfg"], { input: slot }).stdout, /alloca /);
+  const opt = (pass: string) =>
+    thimble(["opt", "-", "--export", "twice", "--passes", pass, "--verify", "-o", output], { input: slot });
+  t.is(opt("dead-globals").status, 0);
+  t.notRegex(tool("opt", ["-S", output]), /@thrice/);
+  t.is(opt("predicate").status, 0);
+  t.regex(tool("opt", ["-S", output]), /@thrice/);
   t.regex(thimble(["opt", "-", "--passes", "outline"], { input: slot }).stderr, /--passes does not know/);
 });
