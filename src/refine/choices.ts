@@ -19,6 +19,8 @@ export const choices = [
   "keep-tails",
   /** Give a phi its constant even where a register has just been found to hold it. */
   "keep-constants",
+  /** Delay a computation only where that frees a register, and never into a loop. */
+  "keep-places",
   /** Keep one return, at the price of tail calls. */
   "shared-return",
   /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */

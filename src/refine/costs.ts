@@ -1,7 +1,7 @@
 /** Estimates of the bytes that legal IR will take, assuming low registers and branches within reach. */
 import type { Instruction, Opcode, Value } from "../ir/instruction.js";
 import { isModifiedImmediate } from "../isa/immediates.js";
-import { isLowMask, isPowerOfTwo, isRun } from "../support/bits.js";
+import { isLowMask, isRun } from "../support/bits.js";
 import { Feature, has, type Target } from "../target/target.js";
 
 /** A 16-bit load and its word in the pool. */
@@ -50,11 +50,6 @@ export function operationBytes(target: Target, op: Opcode, word: number): number
   const inverse = op === "and" || (op === "or" && isThumb2) ? ~word : word;
   if (fitsWide(target, word) || fitsWide(target, inverse)) return 4;
   return 2 + Math.min(constantBytes(target, word), constantBytes(target, inverse));
-}
-
-/** To test `x & mask` for zero, when the result itself is not wanted. */
-export function testBytes(target: Target, mask: number): number {
-  return isPowerOfTwo(mask) || isLowMask(mask) || isLowMask(~mask) ? 2 : operationBytes(target, "and", mask);
 }
 
 /** To put a value in the register that something else wants it in. */

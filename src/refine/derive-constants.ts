@@ -6,7 +6,6 @@
  *     store 0xa5c30014, %q        =>       store %a, %p
  *                                          store (add %a, 4), %q
  */
-import type { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
 import { wordConstant } from "../ir/constants.js";
 import { isInlineAssembly } from "../ir/effects.js";
@@ -54,22 +53,24 @@ function derive(use: Use, held: Use[], target: Target, counts: ReadonlyMap<numbe
   if (held.push(use) > MAX_HELD) held.shift();
 }
 
-function usesIn(block: Block, target: Target): (Use | null)[] {
+/** Null marks a call or the end of a block, which no constant is held across. */
+function findUses(subject: IrFunction, target: Target): (Use | null)[] {
   const uses: (Use | null)[] = [];
-  for (let user = block.first; user !== null; user = user.next) {
-    for (let position = 0; position < user.operands.length; position++) {
-      const operand = user.operands[position];
-      if (operand.kind !== "integer" || !isCostlyRegister(target, user, position, operand.word)) continue;
-      uses.push({ user, position, word: operand.word });
+  for (const block of subject.blocks) {
+    for (let user = block.first; user !== null; user = user.next) {
+      for (let position = 0; position < user.operands.length; position++) {
+        const operand = user.operands[position];
+        if (operand.kind !== "integer" || !isCostlyRegister(target, user, position, operand.word)) continue;
+        uses.push({ user, position, word: operand.word });
+      }
+      if ((user.op === "call" || user.next === null) && uses.at(-1)) uses.push(null);
     }
-    if (user.op === "call" && uses.length > 0) uses.push(null);
   }
   return uses;
 }
 
 export function deriveConstants(subject: IrFunction, { target }: PassContext): boolean {
-  /** Null marks a call or the end of a block, which no constant is held across. */
-  const uses = subject.blocks.flatMap((block) => [...usesIn(block, target), null]);
+  const uses = findUses(subject, target);
   const counts = new Map<number, number>();
   for (const use of uses) if (use !== null) counts.set(use.word, (counts.get(use.word) ?? 0) + 1);
   const held: Use[] = [];

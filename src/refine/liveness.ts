@@ -2,13 +2,10 @@
 import type { Block } from "../ir/block.js";
 import { type Instruction, isLocal, type Local, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { isAddressOf } from "./costs.js";
 
 /** Past this, the table of blocks by values is not built, and every value counts as dead. */
 const MAX_TABLE_WORDS = 1 << 22;
-
-export function isAddressOf(user: Instruction, value: Value): boolean {
-  return user.op === "load" || (user.op === "store" && user.operands[0] !== value);
-}
 
 /** A place on the stack, which is reached from sp. */
 export function isInFrame(value: Value | null): boolean {

@@ -17,12 +17,23 @@ import { i32 } from "../ir/types.js";
 import { highMask } from "../support/bits.js";
 import { Dominators } from "../support/graph.js";
 import { addTo } from "../support/lists.js";
-import { Feature, has, type Target } from "../target/target.js";
+import type { Target } from "../target/target.js";
 import type { RefineContext } from "./choices.js";
 import { type BasePrices, chooseBases, type Site, siteBytes } from "./choose-bases.js";
 import { addBytes, constantBytes, LITERAL_BYTES } from "./costs.js";
 import { isFolded, isInFrame } from "./liveness.js";
-import { T } from "./tune.js";
+
+export const REBASE_PASS = "rebase";
+
+// Averages: whether a base keeps its register is known only after allocation.
+/** What taking one more register costs. */
+const REGISTER_BYTES = 1;
+/** What holding a pointer across a call or a join costs. */
+const HOLD_BYTES = 1.5;
+/** The same for a constant, which can be loaded again instead. */
+const REMAKE_BYTES = 1;
+/** What a global's own address saves, because other functions have it in their pools too. */
+const SHARED_LITERAL_BYTES = 1;
 
 /** Null is address 0. */
 type Root = Value | null;
@@ -102,7 +113,7 @@ class Rebaser {
     if (root?.threadLocal) return null;
     const { target } = this;
     const baseBytes = (offset: number): number =>
-      root === null ? constantBytes(target, offset) : LITERAL_BYTES - (offset === 0 ? T("globalZero", 1) : 0);
+      root === null ? constantBytes(target, offset) : LITERAL_BYTES - (offset === 0 ? SHARED_LITERAL_BYTES : 0);
     const counts = countOffsets(sites);
     for (const site of sites) {
       const share = (baseBytes(site.offsetBytes) - 2) / (counts.get(site.offsetBytes) ?? 1);
@@ -113,7 +124,7 @@ class Rebaser {
       alternatives: (offset) => (root === null ? [offset & highMask(Math.min(32, Math.clz32(offset) + 8))] : [0]),
       baseBytes,
       replacesRoot: () => false,
-      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? T("constGap", 1) : 0),
+      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? REMAKE_BYTES : 0),
     };
   }
 
@@ -129,13 +140,11 @@ class Rebaser {
       const share = (constantBytes(target, site.offsetBytes) - 2) / (counts.get(site.offsetBytes) ?? 1);
       site.bytes = siteBytes(target, site.instruction, 0) + 2 + share;
     }
-    const isThumb2 = has(target, Feature.thumb2);
-    const gapBytes = isThumb2 ? T("gap2", 1.5) : T("gap1", 1.5);
     return {
       alternatives: () => [],
-      baseBytes: (offset) => addBytes(target, offset, true) + T("baseCost", 1),
-      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? gapBytes : 0),
-      replacesRoot: (served) => T("dying", 1) === 1 && this.areLastUses(root, served),
+      baseBytes: (offset) => addBytes(target, offset, true) + REGISTER_BYTES,
+      gapBytes: (earlier, later) => (this.areApart(earlier, later) ? HOLD_BYTES : 0),
+      replacesRoot: (served) => this.areLastUses(root, served),
     };
   }
 
@@ -184,8 +193,6 @@ function countOffsets(sites: readonly Site[]): Map<number, number> {
   for (const { offsetBytes } of sites) counts.set(offsetBytes, (counts.get(offsetBytes) ?? 0) + 1);
   return counts;
 }
-
-export const REBASE_PASS = "rebase";
 
 export function rebaseAddresses(subject: IrFunction, context: RefineContext): boolean {
   new Rebaser(subject, context).run();

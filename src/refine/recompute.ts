@@ -12,9 +12,11 @@ import type { IrFunction } from "../ir/module.js";
 import type { Target } from "../target/target.js";
 import type { RefineContext } from "./choices.js";
 import { siteBytes } from "./choose-bases.js";
-import { addBytes } from "./costs.js";
-import { isAddressOf, isInFrame, Liveness } from "./liveness.js";
-import { T } from "./tune.js";
+import { addBytes, isAddressOf } from "./costs.js";
+import { isInFrame, Liveness } from "./liveness.js";
+
+/** What a register that is held over a distance costs, on average. */
+const REGISTER_BYTES = 2;
 
 function repeatAt(user: Instruction, original: Instruction): void {
   const copy = Builder.before(user).emit(original.op, original.type, [...original.operands]);
@@ -48,7 +50,7 @@ function paysToRepeat(instruction: Instruction, bytes: number, source: Local, li
     isSourceLive &&= user.block === block ? liveness.isLiveOut(source, block) : liveness.isLiveIn(source, user.block);
   }
   if (users.every((user) => user.block === block && user.op !== "call")) return false;
-  return extraBytes <= (isSourceLive ? T("repeatLive", 2) : T("repeatDead", -2));
+  return extraBytes <= (isSourceLive ? REGISTER_BYTES : -REGISTER_BYTES);
 }
 
 export function recomputeCheapValues(subject: IrFunction, { target }: RefineContext): boolean {

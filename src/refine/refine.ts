@@ -14,6 +14,7 @@ import { expandSelects } from "./expand-selects.js";
 import { moveFloatsAsWords } from "./float-moves.js";
 import { forwardMemory } from "./forward-memory.js";
 import { hoistCommon } from "./hoist-common.js";
+import { useKnownOutcomes } from "./known-outcomes.js";
 import { chooseCounters } from "./loops/choose-counters.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
 import { mergeBlocks } from "./merge-blocks.js";
@@ -40,13 +41,14 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "float-moves", effort: "quick", run: moveFloatsAsWords },
   simplify,
   { name: "value-numbering", effort: "quick", run: numberValues },
-  { name: "forward-memory", effort: "quick", run: forwardMemory },
+  { name: "forward-memory", effort: "normal", run: forwardMemory },
   { name: "branch-facts", effort: "normal", run: useBranchFacts },
   { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
   simplify,
   simplifyCfg,
   deadCode,
-  { name: "reload", effort: "quick", run: reloadPhis },
+  { name: "known-outcomes", effort: "normal", run: useKnownOutcomes },
+  { name: "reload", effort: "normal", run: reloadPhis },
   hoistCommon,
   sinkCommon,
   chooseCounters,
@@ -60,15 +62,15 @@ export const refinePasses: readonly RefinePass[] = [
   mergeBlocks,
   simplifyCfg,
   simplify,
-  { name: "merge-stores", effort: "quick", run: mergeStores },
+  { name: "merge-stores", effort: "normal", run: mergeStores },
   // From here on the forms are chosen for the selector, and simplifying would undo them.
   { name: "shape", effort: "quick", run: shapeForThumb },
   { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
-  { name: "recompute", effort: "quick", run: recomputeCheapValues },
+  { name: "recompute", effort: "normal", run: recomputeCheapValues },
   deadCode,
   { name: "sink", effort: "quick", run: sinkToUses },
   { name: "schedule", effort: "quick", run: scheduleBlocks },
-  { name: "derive-constants", effort: "quick", run: deriveConstants },
+  { name: "derive-constants", effort: "normal", run: deriveConstants },
   reuseTestedValues,
   fuseSubtractions,
   tailReturns,

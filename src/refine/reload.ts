@@ -16,8 +16,6 @@ import { addressOperand, mayOverlap, splitAddress } from "../ir/memory.js";
 import type { IrFunction } from "../ir/module.js";
 import { eraseIfDead } from "../opt/dead-code.js";
 import { Dominators } from "../support/graph.js";
-import type { RefineContext } from "./choices.js";
-import { T } from "./tune.js";
 
 /** How many instructions are looked at for one phi. */
 const MAX_STEPS = 400;
@@ -113,7 +111,6 @@ function reload(phi: Instruction, dominators: Dominators<Block>): boolean {
   const { block, operands } = phi;
   const position = operands.findIndex((value) => isLoadOnlyFor(phi, value));
   if (position < 0) return false;
-  if (operands.filter((value) => isLoadOnlyFor(phi, value)).length < T("reloadMin", 1)) return false;
   const model = operands[position] as Instruction;
   const address = splitAddress(model.operands[0]);
   const base = baseAtJoin(address.base, phi.targets[position], block, dominators);
@@ -132,7 +129,7 @@ function reload(phi: Instruction, dominators: Dominators<Block>): boolean {
   return true;
 }
 
-export function reloadPhis(subject: IrFunction, _context: RefineContext): boolean {
+export function reloadPhis(subject: IrFunction): boolean {
   const dominators = new Dominators(subject.blocks);
   let changed = false;
   for (const block of dominators.order) {

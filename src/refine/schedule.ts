@@ -12,7 +12,6 @@ import type { IrFunction } from "../ir/module.js";
 import type { RefineContext } from "./choices.js";
 import { addRegistersOf, isFolded, isInFrame, Liveness, registersReadBy } from "./liveness.js";
 import { blocksLoad, isMovable } from "./sink.js";
-import { T } from "./tune.js";
 
 /** How many instructions that stay put a load is moved past. */
 const MAX_DISTANCE = 32;
@@ -28,7 +27,10 @@ class Scheduler {
   private instructions: Instruction[] = [];
   private start = 1;
 
-  constructor(subject: IrFunction) {
+  constructor(
+    subject: IrFunction,
+    private readonly context: RefineContext,
+  ) {
     this.liveness = new Liveness(subject);
     this.anchor = new Int32Array(subject.valueCount);
     this.lastRead = new Int32Array(subject.valueCount);
@@ -78,11 +80,17 @@ class Scheduler {
       limit = position + 1;
       while (limit < farthest && !blocksLoad(this.instructions[limit - this.start], instruction)) limit++;
     }
-    const deaths = registers
-      .filter((value) => this.lastRead[value.id] < limit && !this.liveness.isLiveOut(value, instruction.block))
-      .map((value) => this.lastRead[value.id]);
-    if (deaths.length > 1 || (deaths.length === 1 && T("schedExt", 1) === 0))
-      limit = Math.max(position, Math.min(...deaths));
+    // Each operand that would have died on the way holds a register longer; the result gives back only one.
+    let extendedCount = 0;
+    let firstDeath = limit;
+    for (const value of registers) {
+      if (this.lastRead[value.id] >= limit || this.liveness.isLiveOut(value, instruction.block)) continue;
+      extendedCount++;
+      firstDeath = Math.min(firstDeath, this.lastRead[value.id]);
+    }
+    if (extendedCount > 1 || (extendedCount === 1 && limit > position + 1 && this.context.isFlipped("keep-places"))) {
+      limit = Math.max(position, firstDeath);
+    }
     // A result and what takes it apart are not to be separated, and a waiting instruction anchors nothing.
     while (limit > position && !this.canAnchor(this.instructions[limit - this.start])) limit--;
     return limit;
@@ -124,8 +132,8 @@ class Scheduler {
   }
 }
 
-export function scheduleBlocks(subject: IrFunction, _context: RefineContext): boolean {
-  const scheduler = new Scheduler(subject);
+export function scheduleBlocks(subject: IrFunction, context: RefineContext): boolean {
+  const scheduler = new Scheduler(subject, context);
   for (const block of subject.blocks) scheduler.schedule(block);
   return true;
 }

@@ -7,14 +7,15 @@
  */
 import { Flag, type Instruction, type IntegerPredicate, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { isEquality } from "../ir/predicates.js";
 import { i32 } from "../ir/types.js";
 import { foldInstruction } from "../opt/fold.js";
 import type { PassContext } from "../opt/pass.js";
-import { isPowerOfTwo, trailingZeros } from "../support/bits.js";
+import { isLowMask, isPowerOfTwo, isRun, lowMask, trailingZeros } from "../support/bits.js";
 import { Feature, has } from "../target/target.js";
-import { addBytes, compareBytes, constantBytes, operationBytes } from "./costs.js";
+import { addBytes, compareBytes, operationBytes } from "./costs.js";
 import { cheapestWord } from "./demanded-bits.js";
-import { constantOf, Rewriter } from "./words/rewriter.js";
+import { constantOf, hasOneUse, match, Rewriter, sourceOf } from "./words/rewriter.js";
 
 // biome-ignore format: a table
 const looser: Readonly<Partial<Record<IntegerPredicate, readonly [IntegerPredicate, number, number]>>> = {
@@ -31,13 +32,55 @@ function shapeCompare(compare: Instruction, rewriter: Rewriter): Value | null {
   const { word } = bound;
   const moved = (word + step) | 0;
   if (word === end) return null;
-  const bytes = compareBytes(target, word);
-  const movedBytes = compareBytes(target, moved);
-  const limit = step < 0 ? word : moved;
-  if (predicate[0] === "u" && isPowerOfTwo(limit) && Math.min(bytes, movedBytes) > 2) {
-    return rewriter.compare(step < 0 ? "eq" : "ne", rewriter.binary("lshr", value, trailingZeros(limit)), 0);
+  const isCheaper = moved === 0 || compareBytes(target, moved) < compareBytes(target, word);
+  return isCheaper ? rewriter.compare(predicate, value, moved) : null;
+}
+
+/** A value that is zero exactly when this one is, with a shift in place of each mask; or null if there is none. */
+function shiftedForZeroTest(value: Value, rewriter: Rewriter, depth: number): Value | null {
+  if (!hasOneUse(value)) return null;
+  const mask = constantOf(value, "and");
+  if (mask !== null && operationBytes(rewriter.target, "and", mask) > 2) {
+    if (isLowMask(mask)) return rewriter.binary("shl", sourceOf(value), Math.clz32(mask));
+    return isLowMask(~mask) ? rewriter.binary("lshr", sourceOf(value), trailingZeros(mask)) : null;
   }
-  return movedBytes < bytes || moved === 0 ? rewriter.compare(predicate, value, moved) : null;
+  const union = depth > 0 ? match(value, "or") : null;
+  if (union === null) return null;
+  const [left, right] = union.operands.map((part) => shiftedForZeroTest(part, rewriter, depth - 1));
+  return (left ?? right) && rewriter.binary("or", left ?? union.operands[0], right ?? union.operands[1]);
+}
+
+/** Bits that a compare ignores can be shifted out instead of masked. */
+function shapeEquality(compare: Instruction, rewriter: Rewriter): Value | null {
+  const [value, other] = compare.operands;
+  const predicate = compare.predicate as IntegerPredicate;
+  if (other.kind !== "integer") return null;
+  const mask = constantOf(value, "and");
+  if (other.word === 0) {
+    // Selection does better with a lone mask under a branch, and with a lone bit.
+    const isBranch = compare.users.every(({ op }) => op === "br" || op === "select");
+    const shifted = mask !== null && (isBranch || isPowerOfTwo(mask)) ? null : shiftedForZeroTest(value, rewriter, 2);
+    return shifted && rewriter.compare(predicate, shifted, 0);
+  }
+  if (mask === null || !hasOneUse(value) || (other.word & ~mask) !== 0) return null;
+  const { target, known } = rewriter;
+  const source = sourceOf(value);
+  const amount = trailingZeros(mask);
+  const maskedBytes = operationBytes(target, "and", mask) + compareBytes(target, other.word);
+  const word = other.word >>> amount;
+  if (
+    amount > 0 &&
+    (mask | known.zeros(source) | lowMask(amount)) === -1 &&
+    2 + compareBytes(target, word) < maskedBytes
+  ) {
+    return rewriter.compare(predicate, rewriter.binary("lshr", source, amount), word);
+  }
+  if (!isRun(mask) || amount === 0 || 4 + compareBytes(target, word) >= maskedBytes) return null;
+  return rewriter.compare(
+    predicate,
+    rewriter.binary("and", rewriter.binary("lshr", source, amount), mask >>> amount),
+    word,
+  );
 }
 
 /** What `value op word` adds to the value, if the bits involved are known; otherwise null. */
@@ -57,7 +100,7 @@ function shapeLogic(instruction: Instruction, rewriter: Rewriter): Value | null 
   const { known, target } = rewriter;
   if (right.kind !== "integer") {
     // Only add has a 16-bit form that keeps both operands. A masked operand may make a bfi, which is better still.
-    const isDisjoint = instruction.flags & Flag.disjoint || (known.zeros(left) | known.zeros(right)) === -1;
+    const isDisjoint = (instruction.flags & Flag.disjoint) !== 0;
     const mayInsert = has(target, Feature.thumb2) && (constantOf(left, "and") ?? constantOf(right, "and")) !== null;
     return op === "or" && isDisjoint && !mayInsert ? rewriter.binary("add", left, right) : null;
   }
@@ -71,26 +114,11 @@ function shapeLogic(instruction: Instruction, rewriter: Rewriter): Value | null 
   return word === right.word ? null : rewriter.binary(op, left, word);
 }
 
-/** A multiplication by a byte takes four bytes, as do a shift and an add; but only Thumb-2 needs no spare register. */
-function shapeProduct({ operands: [value, factor], users }: Instruction, rewriter: Rewriter): Value | null {
-  if (factor.kind !== "integer") return null;
-  const { word } = factor;
-  const { target } = rewriter;
-  const mayAccumulate = users.length === 1 && (users[0].op === "add" || users[0].op === "sub");
-  if (constantBytes(target, word) === 2 && (mayAccumulate || !has(target, Feature.thumb2))) return null;
-  const shifted = (power: number): Value => rewriter.binary("shl", value, trailingZeros(power));
-  if (isPowerOfTwo((word - 1) | 0)) return rewriter.binary("add", value, shifted(word - 1));
-  if (isPowerOfTwo((word + 1) | 0)) return rewriter.binary("sub", shifted(word + 1), value);
-  if (isPowerOfTwo((1 - word) | 0)) return rewriter.binary("sub", value, shifted(1 - word));
-  return isPowerOfTwo(-word | 0) ? rewriter.binary("sub", 0, shifted(-word)) : null;
-}
-
 function shapeInstruction(instruction: Instruction, rewriter: Rewriter): Value | null {
   const { op } = instruction;
   const folded = foldInstruction(instruction);
   if (folded !== null) return folded;
-  if (op === "icmp") return shapeCompare(instruction, rewriter);
-  if (op === "mul") return shapeProduct(instruction, rewriter);
+  if (op === "icmp") return (isEquality(instruction.predicate) ? shapeEquality : shapeCompare)(instruction, rewriter);
   return instruction.type === i32 && (op === "and" || op === "or" || op === "xor")
     ? shapeLogic(instruction, rewriter)
     : null;

@@ -13,7 +13,6 @@ import type { IrFunction } from "../ir/module.js";
 import { i1, i32 } from "../ir/types.js";
 import { foldInstruction } from "../opt/fold.js";
 import type { PassContext } from "../opt/pass.js";
-import { T } from "./tune.js";
 import { exposeOffset, simplifyAdd, simplifyDivision, simplifyMul, simplifySub } from "./words/arithmetic.js";
 import { simplifyCompare } from "./words/compares.js";
 import { simplifyBooleanLogic, simplifyBranch, simplifyExtension, simplifySelect } from "./words/conditions.js";
@@ -63,13 +62,13 @@ function applyRule(instruction: Instruction, rewriter: Rewriter): Value | null {
   }
 }
 
-export function simplifyInstruction(instruction: Instruction, rewriter: Rewriter): Value | null {
+function simplifyInstruction(instruction: Instruction, rewriter: Rewriter): Value | null {
   orderOperands(instruction);
   const simpler =
     foldInstruction(instruction) ?? knownConstant(instruction, rewriter) ?? applyRule(instruction, rewriter);
   if (simpler !== null || instruction.type !== i32) return simpler;
   const { op } = instruction;
-  if (op === "select") return T("selAr", 1) ? selectByArithmetic(instruction, rewriter) : null;
+  if (op === "select") return selectByArithmetic(instruction, rewriter);
   return op === "add" || op === "sub" || op === "or" || op === "xor" ? operateInSelect(instruction, rewriter) : null;
 }
 

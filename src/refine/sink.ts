@@ -17,7 +17,6 @@ import { Dominators } from "../support/graph.js";
 import { Loops } from "../support/loops.js";
 import type { RefineContext } from "./choices.js";
 import { isFolded, Liveness, registersReadBy } from "./liveness.js";
-import { T } from "./tune.js";
 
 /** How many instructions a load is moved past. */
 const MAX_DISTANCE = 48;
@@ -48,7 +47,7 @@ function reaches(load: Instruction, destination: Block): boolean {
 }
 
 /** The deepest block that dominates every use; a phi uses its operand in the predecessor. */
-export function blockOfUses(instruction: Instruction, dominators: Dominators<Block>): Block | null {
+function blockOfUses(instruction: Instruction, dominators: Dominators<Block>): Block | null {
   let common: Block | null = null;
   for (const user of instruction.users) {
     const count = user.op === "phi" ? user.operands.length : 1;
@@ -67,7 +66,10 @@ class Sinker {
   private readonly loops: Loops<Block>;
   private readonly liveness: Liveness;
 
-  constructor(subject: IrFunction) {
+  constructor(
+    subject: IrFunction,
+    private readonly context: RefineContext,
+  ) {
     this.dominators = new Dominators(subject.blocks);
     this.loops = new Loops(this.dominators);
     this.liveness = new Liveness(subject);
@@ -104,13 +106,13 @@ class Sinker {
     const loop = this.loops.loopOf(destination);
     const entersLoop = loop !== null && !this.loops.contains(loop, instruction.block);
     const extended = registersReadBy(instruction).filter((value) => !this.liveness.isLiveIn(value, destination));
-    if (extended.length > (entersLoop ? 0 : T("sinkExt", 1))) return false;
-    if (entersLoop && T("sinkLoop", 1) === 0) return false;
+    if (extended.length > (entersLoop ? 0 : 1)) return false;
+    if ((entersLoop || extended.length > 0) && this.context.isFlipped("keep-places")) return false;
     return instruction.op !== "load" || reaches(instruction, destination);
   }
 }
 
-export function sinkToUses(subject: IrFunction, _context: RefineContext): boolean {
-  if (subject.blocks.length > 1) new Sinker(subject).run();
+export function sinkToUses(subject: IrFunction, context: RefineContext): boolean {
+  if (subject.blocks.length > 1) new Sinker(subject, context).run();
   return true;
 }

@@ -4,8 +4,7 @@ import type { Instruction, Value } from "../../ir/instruction.js";
 import { i32 } from "../../ir/types.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
 import { siteBytes } from "../choose-bases.js";
-import { isAddressOf } from "../liveness.js";
-import { T } from "../tune.js";
+import { isAddressOf } from "../costs.js";
 import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf, wordOf } from "./rewriter.js";
 
 /** The x of `0 - x`. */
@@ -86,7 +85,7 @@ export function simplifySub({ operands: [left, right] }: Instruction, rewriter: 
 
 /** `p + (i + 1) * 4` is `p + i * 4 + 4`, and the access takes the 4 for nothing. */
 export function exposeOffset(sum: Instruction, rewriter: Rewriter): Value | null {
-  if (sum.operands[1].kind === "integer" || !T("expose", 1)) return null;
+  if (sum.operands[1].kind === "integer") return null;
   for (let position = 0; position < 2; position++) {
     const term = sum.operands[position];
     const amount = hasOneUse(term) ? constantOf(term, "shl") : null;
@@ -94,10 +93,10 @@ export function exposeOffset(sum: Instruction, rewriter: Rewriter): Value | null
     const added = constantOf(inner, "add");
     if (added === null) continue;
     const isOnlyForAddresses = (inner as Instruction).users.every(({ op }) => op === "add" || op === "load");
-    if (!hasOneUse(inner) && !(T("exposeShared", 1) && isOnlyForAddresses)) continue;
+    if (!hasOneUse(inner) && !isOnlyForAddresses) continue;
     const offsetBytes = added << (amount ?? 0);
     const fits = (user: Instruction): boolean =>
-      isAddressOf(user, sum) && siteBytes(rewriter.target, user, offsetBytes) <= T("exposeBytes", 2);
+      isAddressOf(user, sum) && siteBytes(rewriter.target, user, offsetBytes) === 2;
     if (sum.users.length === 0 || !sum.users.every(fits)) continue;
     const index = rewriter.binary("shl", sourceOf(inner), amount ?? 0);
     return rewriter.binary("add", rewriter.binary("add", sum.operands[1 - position], index), offsetBytes);

@@ -3,7 +3,6 @@ import { wordConstant } from "../../ir/constants.js";
 import { Flag, type Instruction, type Value } from "../../ir/instruction.js";
 import { i32 } from "../../ir/types.js";
 import { highMask, lowMask } from "../../support/bits.js";
-import { T } from "../tune.js";
 import { extendInLoad, narrowLoad } from "./loads.js";
 import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
 
@@ -25,7 +24,7 @@ export function simplifyAnd(instruction: Instruction, rewriter: Rewriter): Value
   if (survives(right, left, rewriter)) return right;
   if (right.kind !== "integer") return null;
   if (right.word === 1 && matchSole(left, "sext")) return rewriter.emit("zext", i32, [sourceOf(left)]);
-  if ((right.word === 0xff || right.word === 0xffff) && T("narrow", 1)) {
+  if (right.word === 0xff || right.word === 0xffff) {
     const from = hasOneUse(left) ? constantOf(left, "lshr") : null;
     const load = narrowLoad(from === null ? left : sourceOf(left), from ?? 0, right.word === 0xff ? 8 : 16, rewriter);
     if (load !== null) return load;
@@ -95,7 +94,7 @@ export function simplifyShift(shift: Instruction, rewriter: Rewriter): Value | n
   const amount = by.word;
   if (amount >>> 0 >= 32) return op === "ashr" ? rewriter.binary(op, value, 31) : wordConstant(0);
   if (value.kind !== "instruction") return null;
-  if (value.op === "load" && op === "lshr" && !(value.flags & Flag.signed) && T("narrow", 1)) {
+  if (value.op === "load" && op === "lshr" && !(value.flags & Flag.signed)) {
     return narrowLoad(value, amount, value.accessType.bits - amount, rewriter);
   }
   const inner = value.operands.length === 2 && value.operands[1].kind === "integer" ? value.operands[1].word : -1;

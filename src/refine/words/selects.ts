@@ -10,8 +10,7 @@ import { isEquality, isSigned } from "../../ir/predicates.js";
 import { i32 } from "../../ir/types.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
 import { addBytes, constantBytes, operationBytes } from "../costs.js";
-import { T } from "../tune.js";
-import { constantOf, match, matchSole, type Rewriter, wordOf } from "./rewriter.js";
+import { constantOf, hasOneUse, match, matchSole, type Rewriter, wordOf } from "./rewriter.js";
 
 /** What 0 or 1, and 0 or -1, cost beyond the test that a branch would need too. */
 interface Surcharge {
@@ -40,40 +39,58 @@ function surchargeOf(condition: Value, inverts: boolean, { known }: Rewriter): S
   return word === 0 ? { bitBytes: 2, maskBytes: 2 } : { bitBytes: 4, maskBytes: 4 };
 }
 
-/** A select that is tested again or passed to a phi is better off as a branch, which can be threaded. */
+/** A select that is tested again is better off as a branch, which can be threaded. */
 function isOnlyComputedWith({ users }: Instruction): boolean {
-  return !users.some(({ op }) => op === "icmp" || op === "switch" || (op === "phi" && T("selPhi", 0) === 0));
+  return !users.some(({ op }) => op === "icmp" || op === "switch");
+}
+
+/** `(extension(condition) op word) + base`. */
+interface Formula {
+  readonly bytes: number;
+  readonly inverts: boolean;
+  readonly extension: "zext" | "sext";
+  readonly op: "shl" | "and";
+  readonly word: number;
+  readonly base: number;
+}
+
+function formulasFor(condition: Value, inverts: boolean, base: number, other: number, rewriter: Rewriter): Formula[] {
+  const surcharge = surchargeOf(condition, inverts, rewriter);
+  if (surcharge === null) return [];
+  const { target } = rewriter;
+  const step = (other - base) | 0;
+  const formula = (bytes: number, extension: Formula["extension"], op: Formula["op"], word: number): Formula => ({
+    bytes: bytes + addBytes(target, base),
+    inverts,
+    extension,
+    op,
+    word,
+    base,
+  });
+  const amount = trailingZeros(step);
+  const shiftBytes = amount === 0 ? 0 : 2;
+  const formulas = [formula(surcharge.maskBytes + operationBytes(target, "and", step), "sext", "and", step)];
+  if (isPowerOfTwo(-step | 0)) formulas.unshift(formula(surcharge.maskBytes + shiftBytes, "sext", "shl", amount));
+  if (isPowerOfTwo(step)) formulas.unshift(formula(surcharge.bitBytes + shiftBytes, "zext", "shl", amount));
+  return formulas;
 }
 
 export function selectByArithmetic(select: Instruction, rewriter: Rewriter): Value | null {
   const [condition, whenTrue, whenFalse] = select.operands;
-  if (select.type !== i32 || whenTrue.kind !== "integer" || whenFalse.kind !== "integer") return null;
-  if (condition.kind !== "instruction" || condition.users.length > 1 || !isOnlyComputedWith(select)) return null;
+  if (whenTrue.kind !== "integer" || whenFalse.kind !== "integer") return null;
+  if (!hasOneUse(condition) || !isOnlyComputedWith(select)) return null;
   const { target } = rewriter;
-  let bestBytes = 2 + constantBytes(target, whenTrue.word) + constantBytes(target, whenFalse.word) + T("selBias", 0);
-  let build: (() => Value) | null = null;
-  for (const inverts of [false, true]) {
-    const surcharge = surchargeOf(condition, inverts, rewriter);
-    if (surcharge === null) continue;
-    const base = inverts ? whenTrue.word : whenFalse.word;
-    const step = ((inverts ? whenFalse.word : whenTrue.word) - base) | 0;
-    const offer = (bytes: number, extension: "zext" | "sext", op: "shl" | "and", word: number): void => {
-      if (bytes + addBytes(target, base) >= bestBytes) return;
-      bestBytes = bytes + addBytes(target, base);
-      build = () => {
-        const number = rewriter.emit(extension, i32, [inverts ? rewriter.not(condition) : condition]);
-        return rewriter.binary("add", rewriter.binary(op, number, word), base);
-      };
-    };
-    if (isPowerOfTwo(step)) offer(surcharge.bitBytes + (step === 1 ? 0 : 2), "zext", "shl", trailingZeros(step));
-    if (isPowerOfTwo(-step | 0)) offer(surcharge.maskBytes + (step === -1 ? 0 : 2), "sext", "shl", trailingZeros(step));
-    offer(surcharge.maskBytes + operationBytes(target, "and", step), "sext", "and", step);
-  }
-  return (build as (() => Value) | null)?.() ?? null;
+  const [best] = [
+    ...formulasFor(condition, false, whenFalse.word, whenTrue.word, rewriter),
+    ...formulasFor(condition, true, whenTrue.word, whenFalse.word, rewriter),
+  ].sort((first, second) => first.bytes - second.bytes);
+  const branchBytes = 2 + constantBytes(target, whenTrue.word) + constantBytes(target, whenFalse.word);
+  if (best === undefined || best.bytes >= branchBytes) return null;
+  const number = rewriter.emit(best.extension, i32, [best.inverts ? rewriter.not(condition) : condition]);
+  return rewriter.binary("add", rewriter.binary(best.op, number, best.word), best.base);
 }
 
 export function operateInSelect({ op, operands }: Instruction, rewriter: Rewriter): Value | null {
-  if (!T("opSel", 1)) return null;
   for (let position = 1; position >= (op === "sub" ? 1 : 0); position--) {
     const select = matchSole(operands[position], "select");
     const other = operands[1 - position];
