@@ -35,9 +35,9 @@ export const irPasses: readonly IrPass[] = [
   // Whole functions first: the passes after this could make copies differ.
   onModule(mergeFunctions),
   onFunctions(reroll),
-  // Before predication, which removes the branches that it looks for.
-  onModule(fuseBranches),
   onModule(extract),
+  // After extraction, which needs no test to share code; before predication, which removes the branches.
+  onModule(fuseBranches),
   onFunctions(predicate),
   // After all that tells variables apart.
   onModule(anchors),

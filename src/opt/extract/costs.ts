@@ -9,8 +9,8 @@ const OUTPUT_BYTES = 1.5;
 /** A compare and a branch on the helper's word for where to go. */
 const EXIT_BYTES = 4;
 /** Values that are alive across the call need registers that it keeps. */
-const CROSSING_BYTES = 1;
-export const MIN_SAVED_BYTES = 6;
+const CROSSING_BYTES = 1.5;
+export const MIN_SAVED_BYTES = 12;
 
 export interface Interface {
   /** Those that are no constants. */

@@ -9,11 +9,13 @@ import type { Target } from "../../target/target.js";
 import { sum } from "../similar/estimate.js";
 import { commonBytes, type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
 import { Matcher } from "../similar/matcher.js";
+import { marginBytes } from "../similar/scale.js";
 import type { Fusion } from "./fusion.js";
 import type { Strategy, Survey } from "./strategies.js";
 
 /** Nested branches share their blocks, so without a limit the search would be quadratic. */
 const MAX_SIDE_ENTRIES = 400;
+const LEAST_COMMON_BYTES = 10;
 const MAX_ARM_DISSIMILARITY = 0.5;
 /** Telling two cases apart again. */
 const SWITCH_BYTES = 4;
@@ -66,7 +68,9 @@ export class Candidates implements Survey {
       if (sides.length < 2) return [];
       const prints = sides.map((side) => fingerprintOf(side.flatMap((each) => this.matcher.entriesOf(each))));
       if (terminator.op === "br") {
-        return commonBytes(prints[0], prints[1]) > this.leastSavedBytes ? this.consider(terminator, sides, 0) : [];
+        return commonBytes(prints[0], prints[1]) > LEAST_COMMON_BYTES + this.leastSavedBytes
+          ? this.consider(terminator, sides, 0)
+          : [];
       }
       const hasOneCase = ([arm]: readonly Block[]): boolean =>
         terminator.targets.indexOf(arm) > 0 && terminator.targets.indexOf(arm) === terminator.targets.lastIndexOf(arm);
@@ -106,14 +110,17 @@ export class Candidates implements Survey {
     const rivals = this.strategies
       .map((strategy) => strategy(first, second, this))
       .filter((pairs, at, [earlier]) => pairs.length > 0 && (at === 0 || !areEqual(pairs.flat(), earlier.flat())))
-      .map((pairs) => ({ pairs, savedBytes: matcher.savedBytes(pairs) - extraBytes }))
+      .map((pairs) => ({
+        pairs,
+        savedBytes: matcher.savedBytes(pairs) - extraBytes - marginBytes(matcher.pairedBytes(pairs), "arms"),
+      }))
       .filter(({ savedBytes }) => savedBytes > this.leastSavedBytes)
       .sort((a, b) => b.savedBytes - a.savedBytes);
     if (rivals.length === 0) return [];
     const entryCount = sum(sides.flat(), (block) => matcher.entriesOf(block).length);
     return [
       {
-        fusions: rivals.map(({ pairs }) => ({ terminator, sides, pairs })),
+        fusions: rivals.map(({ pairs }) => ({ terminator, sides, pairs, pairedBytes: matcher.pairedBytes(pairs) })),
         savedBytes: rivals[0].savedBytes,
         entryCount,
       },

@@ -13,9 +13,9 @@ import type { IrFunction } from "../../ir/module.js";
 import { addTo } from "../../support/lists.js";
 import { removeDeadCode } from "../dead-code.js";
 import type { ModulePass, PassContext } from "../pass.js";
-import { instructionsOf } from "../similar/estimate.js";
+import { instructionsOf, sum } from "../similar/estimate.js";
 import { canRearrange } from "../similar/safety.js";
-import { Scale } from "../similar/scale.js";
+import { marginBytes, Scale } from "../similar/scale.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { type Candidate, Candidates } from "./candidates.js";
 import { type Fusion, fuse, inCopy, setApart } from "./fusion.js";
@@ -27,10 +27,8 @@ const strategies: Readonly<Record<string, Strategy>> = { "fuse-regions": pairReg
 export const fusionParts = Object.keys(strategies);
 
 const ROUNDS = { quick: 1, normal: 2, max: 3 };
-const LEAST_ESTIMATE_BYTES = { quick: 8, normal: 8, max: 4 };
-/** A smaller saving on the branch alone is within the noise of the code around it. */
-const LEAST_SAVED_BYTES = 2;
-/** The same where the whole function is too large to measure. */
+const LEAST_ESTIMATE_BYTES = { quick: 0, normal: 0, max: -4 };
+/** Where the whole function is too large to measure, a smaller saving is within the noise of the code around it. */
 const LEAST_UNCHECKED_BYTES = 8;
 
 interface Winner {
@@ -51,8 +49,8 @@ function measureRivals({ fusions, entryCount }: Candidate, scale: Scale): Winner
   let best: Winner | null = null;
   for (const fusion of fusions) {
     const [model, copy] = setApart(fusion);
-    const savedBytes = beforeBytes - scale.measure(fuseAll(model, [copy]));
-    if (savedBytes > (best?.savedBytes ?? LEAST_SAVED_BYTES)) best = { fusion, savedBytes };
+    const savedBytes = beforeBytes - scale.measure(fuseAll(model, [copy])) - marginBytes(fusion.pairedBytes, "arms");
+    if (savedBytes > (best?.savedBytes ?? 0)) best = { fusion, savedBytes };
   }
   return best;
 }
@@ -83,11 +81,14 @@ function confirm(subject: IrFunction, winners: readonly Winner[], scale: Scale):
   const bytesWith = (batch: readonly Winner[]): number => {
     const copies: (Value | undefined)[] = new Array(subject.valueCount);
     const copy = cloneFunction(subject, copies);
-    return scale.measure(
-      fuseAll(
-        copy,
-        batch.map(({ fusion }) => inCopy(fusion, copies)),
-      ),
+    return (
+      sum(batch, ({ fusion }) => marginBytes(fusion.pairedBytes, "arms")) +
+      scale.measure(
+        fuseAll(
+          copy,
+          batch.map(({ fusion }) => inCopy(fusion, copies)),
+        ),
+      )
     );
   };
   const beforeBytes = scale.measure(subject);

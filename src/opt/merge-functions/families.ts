@@ -15,6 +15,7 @@ import { Columns } from "../similar/columns.js";
 import { estimateBytes, operandBytes, sum, wordsOf } from "../similar/estimate.js";
 import { commonPrototype, reconcile } from "../similar/operations.js";
 import { codeAttributes, internalFunction, keepingNoInline } from "../similar/safety.js";
+import { marginBytes } from "../similar/scale.js";
 import { ColumnTable, choosePacking, isTabular } from "../tables.js";
 import { type Body, congruentBodies, type Place } from "./body.js";
 import { type Destination, MERGE_PASS, type Merger, type Route } from "./merger.js";
@@ -207,7 +208,7 @@ function pays(family: Family, merged: IrFunction, merger: Merger): boolean {
     (member, at) => plainBytes + family.constantBytes(member) - family.memberBytes(at, merger),
   );
   const saved = gainBytes - scale.measure(merged) - family.tableBytes;
-  return saved > merger.marginBytes(plainBytes * (family.members.length - 1));
+  return saved > marginBytes(plainBytes * (family.members.length - 1), "functions");
 }
 
 function mergeFamily(family: Family, merger: Merger): void {

@@ -19,9 +19,6 @@ export const MERGE_PASS = "merge-functions";
 const ARGUMENT_WORDS = 4;
 /** A push and a pop around a thunk's call. */
 const FRAME_BYTES = 4;
-const MARGIN_BYTES = 2;
-/** How much of two similar functions the machine outliner tends to share if they stay apart. */
-const OUTLINED_SHARE = 0.1;
 const FIXING_ATTRIBUTES = ["hot", "nomerge", "interrupt", "alignstack", "returns_twice", "noduplicate", "convergent"];
 
 /** How a call to `original` becomes one to the merged function: each argument is a constant or an old argument's position. */
@@ -126,11 +123,6 @@ export class Merger {
     if (result === null) call.erase();
     else call.replaceWith(result);
     return made;
-  }
-
-  /** What a merge must save beyond its cost, since the outliner would have shared some of the `commonBytes` anyway. */
-  marginBytes(commonBytes: number): number {
-    return MARGIN_BYTES + commonBytes * OUTLINED_SHARE;
   }
 
   /** Whether a thunk would end in a jump, and so add no level to the stack. */

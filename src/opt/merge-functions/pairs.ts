@@ -17,6 +17,7 @@ import { type Fingerprint, fingerprintOf, nearestPairs } from "../similar/finger
 import { Matcher } from "../similar/matcher.js";
 import { isStaticAlloca, normalCopy } from "../similar/normal-form.js";
 import { internalFunction, keepingNoInline } from "../similar/safety.js";
+import { marginBytes } from "../similar/scale.js";
 import { weave } from "../similar/weave.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { canRewrite } from "./callers.js";
@@ -24,7 +25,6 @@ import { objectBytes, shareFrame } from "./frames.js";
 import { MERGE_PASS, type Merger } from "./merger.js";
 import { Signature } from "./signature.js";
 
-const LEAST_ESTIMATE_BYTES = 8;
 const MIN_BYTES = 24;
 const MAX_DISSIMILARITY = { quick: 0, normal: 0.35, max: 0.5 };
 const PARTNER_COUNT = { quick: 0, normal: 2, max: 5 };
@@ -101,10 +101,11 @@ export function mergePair(members: readonly IrFunction[], merger: Merger): IrFun
   const pairs = matcher.align(copies[0].blocks, copies[1].blocks);
   const signature = new Signature(members, pairs);
   const routeBytes = sum(signature.routes, (route) => merger.routeBytes(route, signature.prototype));
+  const leastBytes = marginBytes(matcher.pairedBytes(pairs), "functions");
   const estimateBytes = matcher.savedBytes(pairs) - routeBytes - IDENTIFIER_BYTES;
   if (
     !Number.isFinite(routeBytes) ||
-    !(isForced || estimateBytes > LEAST_ESTIMATE_BYTES) ||
+    !(isForced || estimateBytes > leastBytes) ||
     merger.levels.wouldFormCycle(members)
   )
     return null;
@@ -112,9 +113,9 @@ export function mergePair(members: readonly IrFunction[], merger: Merger): IrFun
   if (!isForced && !merger.scale.canAfford(2 * count)) return null;
   const merged = build(members, copies, signature, merger);
   if (!isForced) {
-    const [ownBytes, otherBytes] = members.map((member) => merger.scale.measure(member));
-    const savedBytes = ownBytes + otherBytes - merger.scale.measure(merged) - routeBytes;
-    if (savedBytes <= merger.marginBytes(Math.min(ownBytes, otherBytes))) return null;
+    const savedBytes =
+      sum(members, (member) => merger.scale.measure(member)) - merger.scale.measure(merged) - routeBytes;
+    if (savedBytes <= leastBytes) return null;
   }
   if (!context.permit(MERGE_PASS, members[0])) return null;
   merged.name = context.module.unusedName(merged.name);
