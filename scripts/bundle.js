@@ -20,8 +20,8 @@ buildSync({
   footer: { js: "return module.exports; })" },
   define: { "import.meta.url": "bundleUrl" },
   supported: { "dynamic-import": false },
-  // Large, and needed only to explain a syntax error.
-  external: ["ohm-js"],
+  // Large, and needed only to explain a syntax error or to start threads.
+  external: ["ohm-js", "workerpool"],
   // Less to read at every start. Names stay, for stack traces.
   minifyWhitespace: true,
   lineLimit: 200,

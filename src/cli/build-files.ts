@@ -6,7 +6,8 @@ import type { BuildOptions, Format, Input } from "../driver/options.js";
 import { checkPassOptions } from "../driver/pass-names.js";
 import { readInputs, sourceLanguage } from "../driver/read-inputs.js";
 import { formatStatistics, passStatistics } from "../driver/statistics.js";
-import { smallestOf, sourceVariants } from "../driver/variants.js";
+import { smallestBuild } from "../driver/search.js";
+import { sourceVariants } from "../driver/variants.js";
 import { type Board, builtInBoard, parseBoard } from "../image/board.js";
 import { UsageError } from "../support/errors.js";
 import { readBytes, readText } from "../support/files.js";
@@ -60,14 +61,11 @@ export async function buildFiles(operands: Operands, flags: CompileFlags, format
   const options = { ...compileOptionsOf(flags), board: boardOf(flags), format };
   const loaded = await loadInputs(operands, flags);
   const isFromSources = operands.paths.every((path) => sourceLanguage(path) !== null);
-  const variants = isFromSources
-    ? await sourceVariants(loaded, options, flags.jobs ?? availableParallelism())
-    : [loaded];
-  const { inputs, result } = smallestOf(
-    variants,
-    (variant) => ({ inputs: variant, result: build(variant, options) }),
-    ({ result }) => result.image?.flash.length ?? flashBytes(result.compilation.object),
-  );
-  if (flags.stats || flags.timePasses) reportStatistics(inputs, options, result.compilation, flags);
+  const { jobs = availableParallelism() } = flags;
+  const translate = (more: readonly string[]): Promise<Input[]> =>
+    loadInputs({ ...operands, clangFlags: [...operands.clangFlags, ...more] }, flags);
+  const variants = isFromSources ? await sourceVariants(loaded, translate, options, jobs) : [loaded];
+  const { result, ...chosen } = await smallestBuild(variants, options, jobs);
+  if (flags.stats || flags.timePasses) reportStatistics(chosen.inputs, chosen.options, result.compilation, flags);
   return result;
 }

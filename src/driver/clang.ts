@@ -35,6 +35,12 @@ export async function libraryHeaderFlags(language: string, gccFlags: readonly st
   return gcc ? clangHeaderFlags((await runTool(gcc, [...gccFlags, "-E", "-v", "-x", language, "-"])).errors) : [];
 }
 
+/** The major number. */
+export async function clangVersion(): Promise<number> {
+  const { output } = await runTool(requireTool("clang", "compile sources"), ["-dumpversion"]);
+  return Number.parseInt(output.toString(), 10);
+}
+
 /** clang's output for one file. Its warnings and errors go to standard error. */
 async function outputFor(path: string, flags: readonly string[], input?: Uint8Array | string): Promise<Buffer> {
   const clang = requireTool("clang", `read '${path}'`);

@@ -17,17 +17,16 @@ export function matchingLld(): string | null {
   return beside && existsSync(beside) ? beside : null;
 }
 
-/** One module for each level, in which only `exports` are sure to keep their names. */
+/** One module, in which only `exports` are sure to keep their names. */
 export function optimizeWithLlvm(
   lld: string,
   inputs: readonly TextInput[],
   exports: Iterable<string>,
-  levels: readonly number[],
+  llvmFlags: readonly string[],
   jobs: number,
-): Promise<TextInput[]> {
+): Promise<TextInput> {
   return withScratchFolder(async (folder) => {
-    const limit = pLimit(jobs);
-    const paths = await limit.map(inputs, async ({ name, text }, at) => {
+    const paths = await pLimit(jobs).map(inputs, async ({ name, text }, at) => {
       const path = join(folder, `${at}.bc`);
       writeFileSync(path, await assembleBitcode(name, text));
       return path;
@@ -35,20 +34,11 @@ export function optimizeWithLlvm(
     const responseFile = join(folder, "words");
     const roots = [...exports].map((name) => `--undefined=${name}`);
     writeFileSync(responseFile, joinWords([...paths, ...roots, "--entry=0", "--unresolved-symbols=ignore-all"]));
-    return limit.map(levels, async (level) => {
-      const path = join(folder, `level-${level}.bc`);
-      const words = [
-        "--rsp-quoting=posix",
-        `@${responseFile}`,
-        `--lto-O${level}`,
-        "--plugin-opt=emit-llvm",
-        "-o",
-        path,
-      ];
-      const { status, errors } = await runTool(lld, words);
-      if (status !== 0) throw new InputError(`lld could not join the program:\n${errors.trimEnd()}`);
-      const name = "the whole program (as IR)";
-      return { name, text: await disassembleBitcode(name, readBytes(path)) };
-    });
+    const path = join(folder, "whole.bc");
+    const words = ["--rsp-quoting=posix", `@${responseFile}`, ...llvmFlags, "--plugin-opt=emit-llvm", "-o", path];
+    const { status, errors } = await runTool(lld, words);
+    if (status !== 0) throw new InputError(`lld could not join the program:\n${errors.trimEnd()}`);
+    const name = "the whole program (as IR)";
+    return { name, text: await disassembleBitcode(name, readBytes(path)) };
   });
 }

@@ -3,99 +3,95 @@
  * `--effort max` builds the program in each way at normal effort and spends the full effort on the smallest. Ties go to
  * the earlier attempt, so the result is the same for any number of jobs.
  */
+import type { Pool } from "workerpool";
 import { packagePath } from "../support/package-files.js";
-import type { Input } from "./options.js";
-import { type Attempt, score } from "./score.js";
+import { type Build, build } from "./build.js";
+import type { BuildOptions, Input } from "./options.js";
+import { type Attempt, builtBytes, type Score, score } from "./score.js";
 
-/** Passes that judge an edit by one function's size, and so can spoil a repeat that would have been shared later. */
+/** Passes that judge an edit by a few functions' sizes, and so can spoil a repeat that would have been shared later. */
 const doubtedPasses = ["inline", "merge-functions", "fuse-branches", "extract", "reroll", "predicate", "anchors"];
 
-class Scorer {
-  private pool: ReturnType<typeof import("workerpool").pool> | null = null;
+function showStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+}
+
+class Search {
+  best: Attempt & Score;
+  private pool: Pool | null = null;
+  private plannedCount = 0;
   private doneCount = 0;
 
   constructor(
+    given: Attempt,
     private readonly jobs: number,
-    private readonly plannedCount: number,
-  ) {}
+  ) {
+    this.best = { ...given, bytes: Infinity, fired: [] };
+  }
 
-  async scoreAll(attempts: readonly Attempt[]): Promise<number[]> {
-    if (this.jobs > 1 && attempts.length > 1) {
+  /** Gives each one's bytes. */
+  async tryAll(attempts: readonly Attempt[]): Promise<number[]> {
+    if (this.jobs > 1 && attempts.length > 1 && this.pool === null) {
       const { default: workerpool } = await import("workerpool");
       const script = packagePath("dist/src/driver/score-worker.js");
-      this.pool ??= workerpool.pool(script, { maxWorkers: this.jobs, workerType: "thread" });
+      this.pool = workerpool.pool(script, { maxWorkers: this.jobs, workerType: "thread" });
     }
+    this.plannedCount += attempts.length;
     this.showProgress();
-    return Promise.all(attempts.map((attempt) => this.scoreOne(attempt)));
+    const scores = await Promise.all(attempts.map((attempt) => this.tryOne(attempt)));
+    for (const [at, each] of scores.entries()) if (each.bytes < this.best.bytes) this.best = { ...attempts[at], ...each };
+    return scores.map(({ bytes }) => bytes);
   }
 
   async close(): Promise<void> {
-    if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+    showStatus("");
     await this.pool?.terminate(true);
   }
 
-  private async scoreOne({ options, ...rest }: Attempt): Promise<number> {
+  private async tryOne({ inputs, options }: Attempt): Promise<Score> {
     const quiet = { verify: false, log: undefined, bisect: undefined, printAfter: undefined };
-    const attempt: Attempt = { ...rest, options: { ...options, ...quiet, effort: "normal" } };
-    const bytes: number = this.pool ? await this.pool.exec("score", [attempt]) : score(attempt);
+    const attempt: Attempt = { inputs, options: { ...options, ...quiet, effort: "normal" } };
+    const result: Score = this.pool ? await this.pool.exec("score", [attempt]) : score(attempt);
     this.doneCount++;
     this.showProgress();
-    return bytes;
+    return result;
   }
 
   private showProgress(): void {
-    if (process.stderr.isTTY) process.stderr.write(`\rthimble: tried ${this.doneCount} of ${this.plannedCount} builds`);
+    showStatus(`thimble: tried ${this.doneCount} of ${this.plannedCount} builds`);
   }
 }
 
-function withDisabled(attempt: Attempt, names: readonly string[]): Attempt {
-  return { ...attempt, options: { ...attempt.options, disable: [...(attempt.options.disable ?? []), ...names] } };
+function without({ inputs, options }: Attempt, names: readonly string[]): Attempt {
+  return { inputs, options: { ...options, disable: [...(options.disable ?? []), ...names] } };
 }
 
-interface Scored {
-  readonly attempt: Attempt;
-  readonly bytes: number;
-}
-
-/** It gives `given` if every attempt is refused. */
-async function search(given: Attempt, variants: readonly (readonly Input[])[], jobs: number): Promise<Scored> {
-  const { effort, disable = [], force = [] } = given.options;
-  const names = effort === "max" ? doubtedPasses.filter((name) => ![...disable, ...force].includes(name)) : [];
-  const scorer = new Scorer(jobs, variants.length + names.length);
-  let best: Scored = { attempt: given, bytes: Infinity };
-  const tryAll = async (attempts: readonly Attempt[]): Promise<number[]> => {
-    const sizes = await scorer.scoreAll(attempts);
-    for (const [at, bytes] of sizes.entries()) if (bytes < best.bytes) best = { attempt: attempts[at], bytes };
-    return sizes;
-  };
+/** The first variant, if every attempt is refused. */
+async function bestAttempt(variants: readonly (readonly Input[])[], options: BuildOptions, jobs: number): Promise<Attempt & Score> {
+  const search = new Search({ inputs: variants[0], options }, jobs);
   try {
-    await tryAll(variants.map((inputs) => ({ ...given, inputs })));
-    const base = best;
-    const sizes = await tryAll(names.map((name) => withDisabled(base.attempt, [name])));
+    await search.tryAll(variants.map((inputs) => ({ inputs, options })));
+    const base = search.best;
+    const names = doubtedPasses.filter((name) => base.fired.includes(name) && !options.force?.includes(name));
+    const sizes = await search.tryAll(names.map((name) => without(base, [name])));
     const harmful = names.filter((_, at) => sizes[at] < base.bytes);
-    if (harmful.length > 1) await tryAll([withDisabled(base.attempt, harmful)]);
-    return best;
+    if (harmful.length > 1) await search.tryAll([without(base, harmful)]);
+    return search.best;
   } finally {
-    await scorer.close();
+    await search.close();
   }
 }
 
-/**
- * Each variant is the whole of the inputs. `make` builds in earnest, with the options as given, and so is the one that
- * reports a refusal. The result is never larger than that of the best trial.
- */
-export async function smallestBuild<Result>(
+/** Each variant is the whole of the inputs. The last build has the options as given, and reports any refusal. */
+export async function smallestBuild(
   variants: readonly (readonly Input[])[],
-  settings: Omit<Attempt, "inputs">,
+  options: BuildOptions,
   jobs: number,
-  make: (attempt: Attempt) => Result,
-  sizeOf: (result: Result) => number,
-): Promise<Result> {
-  const given = { ...settings, inputs: variants[0] };
-  const { effort, bisect } = given.options;
-  if (variants.length === 1 && effort !== "max") return make(given);
-  const { attempt, bytes } = await search(given, variants, jobs);
-  const result = make(attempt);
-  if (effort !== "max" || bisect !== undefined || sizeOf(result) <= bytes) return result;
-  return make({ ...attempt, options: { ...attempt.options, effort: "normal" } });
+): Promise<Attempt & { readonly result: Build }> {
+  const make = (attempt: Attempt): Attempt & { readonly result: Build } => ({ ...attempt, result: build(attempt.inputs, attempt.options) });
+  if (options.effort !== "max") return make({ inputs: variants[0], options });
+  const best = await bestAttempt(variants, options, jobs);
+  const made = make(best);
+  if (options.bisect !== undefined || builtBytes(made.result) <= best.bytes) return made;
+  return make({ inputs: best.inputs, options: { ...best.options, effort: "normal" } });
 }
