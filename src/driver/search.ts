@@ -39,7 +39,8 @@ class Search {
     this.plannedCount += attempts.length;
     this.showProgress();
     const scores = await Promise.all(attempts.map((attempt) => this.tryOne(attempt)));
-    for (const [at, each] of scores.entries()) if (each.bytes < this.best.bytes) this.best = { ...attempts[at], ...each };
+    for (const [at, each] of scores.entries())
+      if (each.bytes < this.best.bytes) this.best = { ...attempts[at], ...each };
     return scores.map(({ bytes }) => bytes);
   }
 
@@ -67,7 +68,11 @@ function without({ inputs, options }: Attempt, names: readonly string[]): Attemp
 }
 
 /** The first variant, if every attempt is refused. */
-async function bestAttempt(variants: readonly (readonly Input[])[], options: BuildOptions, jobs: number): Promise<Attempt & Score> {
+async function bestAttempt(
+  variants: readonly (readonly Input[])[],
+  options: BuildOptions,
+  jobs: number,
+): Promise<Attempt & Score> {
   const search = new Search({ inputs: variants[0], options }, jobs);
   try {
     await search.tryAll(variants.map((inputs) => ({ inputs, options })));
@@ -88,7 +93,10 @@ export async function smallestBuild(
   options: BuildOptions,
   jobs: number,
 ): Promise<Attempt & { readonly result: Build }> {
-  const make = (attempt: Attempt): Attempt & { readonly result: Build } => ({ ...attempt, result: build(attempt.inputs, attempt.options) });
+  const make = (attempt: Attempt): Attempt & { readonly result: Build } => ({
+    ...attempt,
+    result: build(attempt.inputs, attempt.options),
+  });
   if (options.effort !== "max") return make({ inputs: variants[0], options });
   const best = await bestAttempt(variants, options, jobs);
   const made = make(best);

@@ -7,7 +7,7 @@ import type { GlobalValue } from "../../ir/module.js";
 import { forEachReference, namesInAssembly } from "../../ir/references.js";
 import type { ModulePass, PassContext } from "../pass.js";
 
-export function removeDeadGlobals(context: PassContext): boolean {
+function run(context: PassContext): void {
   const { module } = context;
   const named = namesInAssembly(module);
   const isHelper = runTimeHelpers(module);
@@ -18,9 +18,8 @@ export function removeDeadGlobals(context: PassContext): boolean {
   const globals = [...module.globals.values()];
   const live = new Set(globals.filter(isRoot));
   for (const global of live) forEachReference(global, (mentioned) => live.add(mentioned));
-  if (live.size === globals.length || !context.permit(deadGlobals.name, null)) return false;
+  if (live.size === globals.length || !context.permit(deadGlobals.name, null)) return;
   for (const global of globals) if (!live.has(global)) module.globals.delete(global.name);
-  return true;
 }
 
-export const deadGlobals: ModulePass = { name: "dead-globals", effort: "quick", run: removeDeadGlobals };
+export const deadGlobals: ModulePass = { name: "dead-globals", effort: "quick", run };

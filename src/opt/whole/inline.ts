@@ -9,29 +9,35 @@ import { cloneFunction } from "../../ir/clone.js";
 import { type Instruction, isLocal, replaceAllUses, type Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { addTo } from "../../support/lists.js";
-import type { ModulePass, PassContext } from "../pass.js";
+import { Feature, has } from "../../target/target.js";
+import { isWanted, type ModulePass, type PassContext } from "../pass.js";
 import { CallLevels } from "../similar/call-levels.js";
 import { estimateBytes, instructionsOf, sum } from "../similar/estimate.js";
 import { intrinsicName } from "../similar/operations.js";
 import { canRearrange } from "../similar/safety.js";
 import { cleanUp } from "./clean-up.js";
-import { canInline, canInlineAt, inlineCall, mustStaySingle, slotBytes } from "./inline-call.js";
+import { deadGlobals } from "./dead-globals.js";
+import { canInline, canInlineAt, inlineCall, mustStaySingle, slotBytes, usesFloats } from "./inline-call.js";
 import { directCallee, Survey } from "./survey.js";
 
-const T = (name: string, value: number): number => Number(process.env[name] ?? value);
-/** Instructions that trials may compile, for each one in the module. */
-const budgets = { quick: 0, normal: T("budget", 0.5), max: 20 } as const;
+// Sizes are in instructions.
+/** What trials may compile: so much for each instruction of the module, within these bounds. */
+const budgets = { quick: 0, normal: 0.5, max: 20 } as const;
+const LEAST_BUDGET = 300;
+const MOST_BUDGET = 200_000;
 /** A candidate gets a trial unless its estimate loses more than this. */
-const slacksBytes = { quick: 0, normal: T("slack", 4), max: T("slack", 24) } as const;
-/** A small module may always afford this much. */
-const LEAST_BUDGET = T("least", 1500);
-/** In instructions. Above it, only the one call of a function is a candidate. */
+const slacksBytes = { quick: 0, normal: 4, max: 24 } as const;
+/** A body this small needs no more registers than its call. */
+const TINY_SIZE = 12;
+/** Of a body that is copied, and of all the copies of one that is not tiny. */
 const MAX_COPIED_SIZE = 60;
-/** In instructions. Without a trial, nothing larger is inlined, or grows any larger than the second by inlining. */
-const MAX_UNTRIED_SIZE = T("untried", 40);
+const MAX_COPIES_SIZE = 240;
+/** Without a trial: the largest callee and caller, and what the estimate must promise for each call. */
+const MAX_UNTRIED_SIZE = 130;
 const MAX_CALLER_SIZE = 3000;
+const SURE_BYTES = 4;
 /** A trial overprices a call, since the callee will get a convention of its own. */
-const CONVENTION_BYTES = T("conv", 0);
+const CONVENTION_BYTES = 1;
 /** What inlining may add to a frame that is live during other calls. */
 const MAX_ADDED_SLOT_BYTES = 32;
 
@@ -52,8 +58,9 @@ class Inliner {
   private readonly calls = new Map<IrFunction, Instruction[]>();
   private readonly sizes = new Map<IrFunction, number>();
   private readonly measuredBytes = new Map<IrFunction, number>();
+  /** For each function that has taken in another. */
   private readonly addedSlotBytes = new Map<IrFunction, number>();
-  private readonly isOpen = new Map<IrFunction, boolean>();
+  private readonly traits = new Map<IrFunction, { readonly isOpen: boolean; readonly usesFloats: boolean }>();
   private readonly untidy = new Set<IrFunction>();
   private levels: CallLevels | null = null;
   private budget: number;
@@ -65,7 +72,7 @@ class Inliner {
       this.sizes.set(subject, instructionsOf(subject).length);
     }
     const allowance = budgets[context.effort] * sum([...this.sizes.values()], (size) => size);
-    this.budget = context.effort === "quick" ? 0 : Math.max(LEAST_BUDGET, allowance);
+    this.budget = Math.min(Math.max(LEAST_BUDGET, allowance), MOST_BUDGET);
   }
 
   run(): void {
@@ -82,6 +89,7 @@ class Inliner {
       if (candidate !== null) this.decide(candidate);
     }
     for (const subject of this.untidy) this.tidy(subject);
+    if (this.addedSlotBytes.size > 0 && isWanted(deadGlobals, this.context)) deadGlobals.run(this.context);
   }
 
   private sizeOf(subject: IrFunction): number {
@@ -107,17 +115,21 @@ class Inliner {
     return sum(instructionsOf(body), (at) => estimateBytes(at, this.context.target)) - 2;
   }
 
-  private keepsStackShallow(caller: IrFunction, addedBytes: number): boolean {
-    if (addedBytes === 0) return true;
+  /** A frame in a recursive cycle is there many times over, so it takes in nothing from outside but tiny bodies. */
+  private keepsStackShallow(caller: IrFunction, callee: IrFunction): boolean {
+    const addedBytes = slotBytes(callee);
+    if (addedBytes === 0 && this.sizeOf(callee) <= TINY_SIZE) return true;
     this.levels ??= new CallLevels(this.context.module);
-    if (this.levels.isRecursive(caller)) return false;
-    if (addedBytes + (this.addedSlotBytes.get(caller) ?? 0) <= MAX_ADDED_SLOT_BYTES) return true;
+    if (this.levels.isRecursive(caller)) return addedBytes === 0 && this.levels.isRecursive(callee);
+    if (addedBytes === 0 || addedBytes + (this.addedSlotBytes.get(caller) ?? 0) <= MAX_ADDED_SLOT_BYTES) return true;
     return this.sizeOf(caller) <= MAX_COPIED_SIZE && instructionsOf(caller).filter(isRealCall).length === 1;
   }
 
-  private mayGrow(caller: IrFunction): boolean {
-    if (!this.isOpen.has(caller)) this.isOpen.set(caller, canRearrange(caller));
-    return this.isOpen.get(caller) === true;
+  /** A caller with no floating point may be the one that turns the FPU on, so its prologue must not come to use it. */
+  private mayGrow(caller: IrFunction, addsFloats: boolean): boolean {
+    const traits = this.traits.get(caller) ?? { isOpen: canRearrange(caller), usesFloats: usesFloats(caller) };
+    this.traits.set(caller, traits);
+    return traits.isOpen && (traits.usesFloats || !addsFloats);
   }
 
   private candidateFor(callee: IrFunction): Candidate | null {
@@ -127,25 +139,27 @@ class Inliner {
     const isOnlyCalled = this.survey.isOnlyCalled(callee) && callee.section === null;
     const isSingle = isOnlyCalled && all.length === 1;
     const isAsked = callee.hasAttribute("alwaysinline") || context.isForced(inline.name);
-    const isSmall = this.sizeOf(callee) <= MAX_COPIED_SIZE;
+    const size = this.sizeOf(callee);
+    const isSmall = size <= TINY_SIZE || (size <= MAX_COPIED_SIZE && size * all.length <= MAX_COPIES_SIZE);
     if (all.length === 0 || !(isSingle || isSmall || callee.hasAttribute("alwaysinline"))) return null;
     if (!canInline(callee) || (!isSingle && mustStaySingle(callee))) return null;
-    const addedBytes = isAsked ? 0 : slotBytes(callee);
+    const addsFloats = has(context.target, Feature.singleFloat) && usesFloats(callee);
     const allowed = all.filter(
       (call) =>
-        canInlineAt(call, callee) && this.mayGrow(callerOf(call)) && this.keepsStackShallow(callerOf(call), addedBytes),
+        canInlineAt(call, callee) &&
+        this.mayGrow(callerOf(call), addsFloats) &&
+        (isAsked || this.keepsStackShallow(callerOf(call), callee)),
     );
     const bodyBytes = this.copyBytes(callee, null);
     const gains = allowed.map((call) => estimateBytes(call, context.target) - this.copyBytes(callee, call));
     const canRemove = isOnlyCalled && allowed.length === all.length;
     const entryBytes = instructionsOf(callee).some(isRealCall) ? 4 : 2;
     const wholeBytes = sum(gains, (gain) => gain) + bodyBytes + entryBytes;
-    const isClear =
-      gains.every((gain) => gain >= T("clear", 1)) || (isSingle && this.sizeOf(callee) <= T("clearsingle", 12));
+    const isClear = gains.every((gain) => gain >= 1) || (isSingle && this.sizeOf(callee) <= TINY_SIZE);
     if (isAsked || (canRemove && wholeBytes >= -slacksBytes[context.effort])) {
       return { callee, calls: allowed, removesCallee: canRemove, savedBytes: wholeBytes, isClear };
     }
-    const calls = allowed.filter((_, at) => gains[at] >= T("clear", 1));
+    const calls = allowed.filter((_, at) => gains[at] >= 1);
     return calls.length === 0 ? null : { callee, calls, removesCallee: false, savedBytes: 0, isClear: true };
   }
 
@@ -168,7 +182,7 @@ class Inliner {
       const isModest =
         this.sizeOf(callee) <= MAX_UNTRIED_SIZE &&
         calls.every((call) => this.sizeOf(callerOf(call)) <= MAX_CALLER_SIZE);
-      if (isClear || (isModest && savedBytes >= T("sure", 4) * calls.length)) this.commit(candidate);
+      if (isClear || (isModest && savedBytes >= SURE_BYTES * calls.length)) this.commit(candidate);
       return;
     }
     this.budget -= cost;
@@ -184,20 +198,6 @@ class Inliner {
       after.set(caller, this.context.measureBytes(copy));
     }
     const gainBytes = this.bytesOf(callee) + sum([...after], ([caller, bytes]) => this.bytesOf(caller) - bytes);
-    if (process.env.TRACE)
-      console.error(
-        callee.name.slice(0, 40),
-        "size",
-        this.sizeOf(callee),
-        "calls",
-        live.length,
-        "into",
-        [...callers].map((c) => this.sizeOf(c)).join(),
-        "est",
-        savedBytes.toFixed(0),
-        "real",
-        gainBytes,
-      );
     if (gainBytes <= CONVENTION_BYTES * live.length || !this.commit({ ...candidate, calls: live })) return;
     for (const [caller, bytes] of after) this.measuredBytes.set(caller, bytes);
   }

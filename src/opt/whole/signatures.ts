@@ -19,7 +19,7 @@ import {
   type Value,
 } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
-import { functionType, voidType } from "../../ir/types.js";
+import { functionType, pointerType, voidType } from "../../ir/types.js";
 import { present } from "../../support/errors.js";
 import { isUndefined } from "../fold.js";
 import type { PassContext } from "../pass.js";
@@ -68,6 +68,16 @@ function propagateResult(subject: IrFunction, calls: readonly Instruction[]): Ed
   };
 }
 
+/** For a function that now names memory which it used to reach through an argument. */
+function beyondArguments(prototype: Prototype): Prototype {
+  const memory = prototype.attributes.get("memory");
+  if (typeof memory !== "string" || !memory.includes("argmem")) return prototype;
+  return {
+    ...prototype,
+    attributes: new Map(prototype.attributes).set("memory", memory.includes("write") ? "readwrite" : "read"),
+  };
+}
+
 function propagateArguments(subject: IrFunction, calls: readonly Instruction[]): Edit {
   const constants = subject.parameters.flatMap((parameter) => {
     if (parameter.users.length === 0 || subject.prototype.parameterAttributes[parameter.position].has("byval"))
@@ -79,6 +89,10 @@ function propagateArguments(subject: IrFunction, calls: readonly Instruction[]):
   if (constants.length === 0) return null;
   return () => {
     for (const { parameter, value } of constants) replaceAllUses(parameter, value);
+    if (!constants.some(({ value }) => value.type === pointerType)) return;
+    subject.prototype = beyondArguments(subject.prototype);
+    for (const call of calls)
+      call.detail = { kind: "call", prototype: beyondArguments(present(prototypeOf(call))), signature: null };
   };
 }
 

@@ -62,6 +62,12 @@ test("a buffer does not join a frame that is live during other calls, or in a re
   t.deepEqual([isInlined(8, "@keep"), isInlined(400, "@keep"), isInlined(8, "@main")], [true, false, false]);
 });
 
+test("floating point stays out of a caller that may run before the FPU is on", (t) => {
+  const text = program({ work: "store volatile float 1.0, ptr %p" });
+  t.regex(after("inline", text, { ...forced, cpu: "cortex-m4", floatAbi: "hard" }), /@get/);
+  t.notRegex(after("inline", text, forced), /@get/);
+});
+
 test("a tail call that may now see the caller's frame loses its mark", (t) => {
   const text = `declare void @keep(ptr)
     define internal void @wrap(ptr %p) { tail call void @keep(ptr %p)\n ret void }

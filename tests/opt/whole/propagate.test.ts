@@ -37,6 +37,13 @@ test("constant arguments and results move across a call, and unused ones go", (t
   t.regex(body(text, "main"), /call void @f\(\)\s+ret i32 6/);
 });
 
+test("a function that is handed a global's address no longer claims to touch only its arguments", (t) => {
+  const text = `@v = global i32 0
+    define internal void @set(ptr %p) memory(argmem: write) { store i32 1, ptr %p\n ret void }
+    define void @main() { call void @set(ptr @v) memory(argmem: write)\n ret void }`;
+  t.notRegex(after("propagate", text), /argmem/);
+});
+
 test("an entry that a stranger can reach keeps its prototype", (t) => {
   const reasons = [
     "@pointer = global ptr @f",
