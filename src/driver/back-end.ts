@@ -5,12 +5,10 @@ import { ItemWriter } from "../layout/code-items.js";
 import type { ModuleLabels } from "../layout/labels.js";
 import type { CodeUnit } from "../layout/program.js";
 import { namedSectionOfFunction } from "../layout/sections.js";
-import { alwaysStandard, standardConvention } from "../machine/convention.js";
 import { CallGraph } from "../share/call-graph.js";
 import { CONVENTIONS_PASS } from "../share/conventions.js";
 import { type Body, OUTLINE_PASS, Outliner } from "../share/outline.js";
-import { present } from "../support/errors.js";
-import { compileSelected, lowerFunction, selectFunction } from "./compile-function.js";
+import { lowerFunction, measureLegal } from "./compile-function.js";
 import type { BackEndContext } from "./context.js";
 import { compileModule, isApart } from "./whole-module.js";
 
@@ -21,21 +19,46 @@ export interface OwnedUnit {
   readonly stackBytes: number;
 }
 
-export const backEndPassNames: readonly string[] = [...finishPassNames, CONVENTIONS_PASS, OUTLINE_PASS];
+const CHOICES_PASS = "try-choices";
+
+export const backEndPassNames: readonly string[] = [CHOICES_PASS, ...finishPassNames, CONVENTIONS_PASS, OUTLINE_PASS];
 
 export function measureBytes(subject: IrFunction, context: BackEndContext): number {
-  const legal = lowerFunction(subject, context);
-  const selected = selectFunction(legal, context, standardConvention(present(legal.signature)), alwaysStandard);
-  return compileSelected(selected, context, "measure").bytes;
+  return measureLegal(lowerFunction(subject, context).legal, context);
+}
+
+/** How many instructions' worth of trial compilations a module gets, and the largest function worth them. */
+const trialLimits = {
+  quick: { total: 0, each: 0 },
+  normal: { total: 2500, each: 250 },
+  max: { total: 1_000_000, each: 20_000 },
+} as const;
+
+/** Where no rule of thumb is right every time, lowers a function both ways and keeps the smaller. */
+function lowerAll(functions: readonly IrFunction[], context: BackEndContext): [IrFunction, IrFunction][] {
+  const { total, each } = trialLimits[context.isEnabled(CHOICES_PASS) ? context.effort : "quick"];
+  let left: number = total;
+  return functions.map((subject) => {
+    let { legal, choices } = lowerFunction(subject, context);
+    let flipped: string[] = [];
+    let bytes = 0;
+    for (const choice of choices) {
+      if (legal.valueCount > Math.min(each, left)) break;
+      left -= legal.valueCount * (bytes === 0 ? 2 : 1);
+      bytes ||= context.quietly(() => measureLegal(legal, context));
+      const other = context.quietly(() => lowerFunction(subject, context, new Set([...flipped, choice])).legal);
+      const otherBytes = context.quietly(() => measureLegal(other, context));
+      if (otherBytes < bytes && context.permit(CHOICES_PASS, subject))
+        [legal, bytes, flipped] = [other, otherBytes, [...flipped, choice]];
+    }
+    return [subject, legal];
+  });
 }
 
 export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
   const { module } = context;
   const emitted = module.functions().filter(({ linkage }) => linkage !== "available_externally");
-  const graph = new CallGraph(
-    module,
-    emitted.map((subject) => [subject, lowerFunction(subject, context)]),
-  );
+  const graph = new CallGraph(module, lowerAll(emitted, context));
   const { functions, budget } = compileModule(graph, context);
   const bodies = graph.nodes.map(
     ({ index, subject: owner, component }): Body => ({

@@ -101,10 +101,12 @@ export class PassRunner implements BackEndContext {
     return true;
   };
 
-  readonly measureBytes = (subject: IrFunction): number => {
+  readonly measureBytes = (subject: IrFunction): number => this.quietly(() => measureBytes(subject, this));
+
+  readonly quietly = <T>(work: () => T): T => {
     this.measuringDepth++;
     try {
-      return measureBytes(subject, this);
+      return work();
     } finally {
       this.measuringDepth--;
     }

@@ -2,23 +2,27 @@
 import type { FinishedFunction } from "../finish/finish.js";
 import type { IrFunction } from "../ir/module.js";
 import { namedSectionOfFunction } from "../layout/sections.js";
-import { type Convention, type ConventionLookup, FRAME_POINTER, standardConvention } from "../machine/convention.js";
-import type { MachineFunction } from "../machine/function.js";
+import {
+  ARGUMENT_REGISTERS,
+  type Convention,
+  type ConventionLookup,
+  FRAME_POINTER,
+  standardConvention,
+} from "../machine/convention.js";
 import { floatUnits } from "../machine/register-set.js";
+import type { Lifetimes } from "../regalloc/variables.js";
 import type { CallGraph, CallNode } from "../share/call-graph.js";
 import { CONVENTIONS_PASS, ConventionSearch, type Measured } from "../share/conventions.js";
 import { compactConvention, isPrivate, isSameSignature } from "../share/privacy.js";
+import { rebind } from "../share/rebind.js";
 import { StackAccount } from "../share/stack-account.js";
 import type { StackBudget } from "../share/stack-budget.js";
 import { measureTraffic } from "../share/traffic.js";
 import { present } from "../support/errors.js";
 import { IP, LOW_REGISTERS, S0 } from "../target/registers.js";
+import { Feature, has } from "../target/target.js";
 import { compileSelected, type Purpose, selectFunction } from "./compile-function.js";
 import type { BackEndContext } from "./context.js";
-
-export interface Compiled extends FinishedFunction {
-  readonly selected: MachineFunction;
-}
 
 /** Whether the function has a section of its own. */
 export function isApart(subject: IrFunction, { functionSections }: BackEndContext): boolean {
@@ -27,7 +31,7 @@ export function isApart(subject: IrFunction, { functionSections }: BackEndContex
 
 export interface CompiledModule {
   /** By node. */
-  readonly functions: readonly Compiled[];
+  readonly functions: readonly FinishedFunction[];
   /** What is left for outlining. */
   readonly budget: StackBudget;
 }
@@ -35,8 +39,8 @@ export interface CompiledModule {
 /** After this many attempts to mend a stack that has grown too much, every convention goes back. */
 const MAX_MENDS = 6;
 
-function keyOf({ parameters, results, clobbers, floatClobbers, needsAlignedStack }: Convention): string {
-  return `${parameters}:${results}:${clobbers}:${floatClobbers}:${needsAlignedStack}`;
+function keyOf({ parameters, results, clobbers, floatClobbers, needsAlignedStack, testsResult }: Convention): string {
+  return `${parameters}:${results}:${clobbers}:${floatClobbers}:${needsAlignedStack}:${testsResult}`;
 }
 
 class ModuleCompiler {
@@ -46,8 +50,9 @@ class ModuleCompiler {
   private readonly privacy: boolean[];
   /** By node: AAPCS, compacted where that is allowed. */
   private readonly first: Convention[];
+  private readonly selected: Lifetimes[];
   /** By node: its last compilation, and everything that it depended on. */
-  private readonly latest: ({ key: string; compiled: Compiled } | undefined)[] = [];
+  private readonly latest: ({ key: string; compiled: FinishedFunction } | undefined)[] = [];
 
   constructor(
     private readonly graph: CallGraph,
@@ -58,11 +63,18 @@ class ModuleCompiler {
     const hasFramePointers = nodes.some(({ hasDynamicStack }) => hasDynamicStack);
     this.usable = LOW_REGISTERS & ~context.target.reservedRegisters & ~(hasFramePointers ? 1 << FRAME_POINTER : 0);
     this.privacy = nodes.map((node) => this.isEnabled && isPrivate(node));
-    this.first = nodes.map((node) =>
-      this.privacy[node.index]
+    this.first = nodes.map((node) => ({
+      ...(this.privacy[node.index]
         ? compactConvention(node, this.usable)
-        : standardConvention(present(node.legal.signature)),
-    );
+        : standardConvention(present(node.legal.signature))),
+      isOpen: true,
+    }));
+    const lookup: ConventionLookup = (call, signature) => {
+      const callee = graph.calleeOf(call);
+      const isKnown = callee?.isExact && isSameSignature(signature, present(callee.legal.signature));
+      return isKnown ? this.first[callee.index] : standardConvention(signature);
+    };
+    this.selected = nodes.map(({ legal, index }) => selectFunction(legal, context, this.first[index], lookup));
   }
 
   run(): CompiledModule {
@@ -108,44 +120,41 @@ class ModuleCompiler {
     }
   }
 
-  private choose(baseline: readonly Compiled[], budget: StackBudget): Convention[] {
+  private choose(baseline: readonly FinishedFunction[], budget: StackBudget): Convention[] {
     const { graph } = this;
     const rank = new Map(graph.order.map((node, position) => [node, position]));
     const measured = graph.nodes.map((node): Measured => {
-      const { selected, frame } = baseline[node.index];
+      const { frame } = baseline[node.index];
       const isKnownLate = node.sites.some(({ caller }) => present(rank.get(caller)) <= present(rank.get(node)));
       const convention = this.first[node.index];
       return {
         convention,
-        traffic: measureTraffic(selected, node, graph),
+        traffic: measureTraffic(this.selected[node.index], node, graph),
         clobbers: isKnownLate ? convention.clobbers : frame.clobbers,
         pushes: frame.savedRegisters !== 0 || !frame.returns,
-        isPrivate: this.privacy[node.index] && convention.results.length <= 2,
+        isPrivate: this.privacy[node.index] && (convention.clobbers & LOW_REGISTERS) === ARGUMENT_REGISTERS,
       };
     });
     const search = new ConventionSearch(graph, measured, this.usable, budget);
     search.run();
-    return graph.nodes.map((node) => search.conventionOf(node));
+    return graph.nodes.map((node) => search.conventionOf(node, !has(this.context.target, Feature.baseline)));
   }
 
   /** `promises` say, by node, what each function may do. */
-  private compileAll(promises: readonly Convention[], purpose: Purpose): Compiled[] {
+  private compileAll(promises: readonly Convention[], purpose: Purpose): FinishedFunction[] {
     const { graph, context } = this;
-    const done: Compiled[] = new Array(graph.nodes.length);
+    const done: FinishedFunction[] = new Array(graph.nodes.length);
     for (const node of graph.order) {
-      const lookup: ConventionLookup = (call, signature) => {
-        const callee = graph.calleeOf(call);
-        if (!callee?.isExact || !isSameSignature(signature, present(callee.legal.signature)))
-          return standardConvention(signature);
-        return this.conventionBetween(node, callee, promises[callee.index], done[callee.index]);
-      };
-      const known = graph
-        .calleesOf(node)
-        .map((callee) => this.conventionBetween(node, callee, promises[callee.index], done[callee.index]));
-      const key = `${purpose} ${[promises[node.index], ...known].map(keyOf).join(" ")}`;
+      const known = new Map(
+        graph
+          .calleesOf(node)
+          .map((callee) => [callee, this.conventionBetween(node, callee, promises[callee.index], done[callee.index])]),
+      );
+      const key = `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}`;
       if (this.latest[node.index]?.key !== key) {
-        const selected = selectFunction(node.legal, context, promises[node.index], lookup);
-        this.latest[node.index] = { key, compiled: { ...compileSelected(selected, context, purpose), selected } };
+        const selected = this.selected[node.index];
+        rebind(selected.numbering, promises[node.index], (callee) => known.get(present(graph.nodeOf(callee))));
+        this.latest[node.index] = { key, compiled: compileSelected(selected, context, purpose) };
       }
       done[node.index] = present(this.latest[node.index]).compiled;
     }
@@ -157,7 +166,7 @@ class ModuleCompiler {
     { subject: caller }: CallNode,
     { subject }: CallNode,
     promise: Convention,
-    compiled: Compiled | undefined,
+    compiled: FinishedFunction | undefined,
   ): Convention {
     if (compiled === undefined || !this.isEnabled) return promise;
     const { clobbers, floatClobbers, needsAlignedStack } = compiled.frame;

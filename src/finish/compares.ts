@@ -34,6 +34,9 @@ function asSetter(
   if (earlier.equals(compare)) return earlier;
   if (earlier.condition !== Condition.al || earlier.defCount !== 1) return null;
   const isZeroTest = compare.name === "cmp.i" && against === 0 && (needed & (C | V)) === 0;
+  if (earlier.boundary !== null) {
+    return isZeroTest && operands[0] === tested && earlier.boundary.convention?.testsResult ? earlier : null;
+  }
   const isSameDifference =
     name === (compare.name === "cmp.i" ? "sub.i" : "sub.r") &&
     compare.operands.every(
@@ -82,7 +85,7 @@ function reuseFlags(block: MachineBlock, position: number, needed: number, targe
     const earlier = current.instructions[at];
     const setter = asSetter(earlier, compare, needed, target);
     if (setter !== null && isClear && (earlier.flags === "set" || (current === block && earlier.flags === "either"))) {
-      current.instructions[at] = setter;
+      current.instructions[at] = Object.assign(setter, { flags: "set" });
       for (const between of passed) between.flags = "keep";
       block.instructions.splice(position, 1);
       return true;
@@ -107,6 +110,16 @@ function reuseFlags(block: MachineBlock, position: number, needed: number, targe
     passed.push(earlier);
   }
   return false;
+}
+
+/** For a convention that returns with the result tested. The compare often merges with what made the result. */
+export function testResults({ blocks }: MachineFunction): void {
+  for (const { instructions, terminator } of blocks) {
+    if (terminator.opcode.kind !== "return" || terminator.useCount === 0) continue;
+    const test = terminator.beside("cmp.i", [terminator.operands[0], 0], "conventions");
+    test.flags = "set";
+    instructions.splice(-1, 1, test, terminator.with(terminator.operands.with(-1, N | Z)));
+  }
 }
 
 /** Needs liveness, and leaves it stale. */

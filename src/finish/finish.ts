@@ -2,14 +2,15 @@
 import type { MachineFunction } from "../machine/function.js";
 import type { Effort } from "../opt/pass.js";
 import { orderBlocks } from "./block-order.js";
-import { branchOnZero, removeCompares } from "./compares.js";
+import { branchOnZero, removeCompares, testResults } from "./compares.js";
 import { removeDeadInstructions } from "./dead-instructions.js";
-import { buildFrame, type Frame } from "./frame.js";
+import { buildFrame, type Frame, planFrame } from "./frame.js";
 import { hoistAboveBranches } from "./hoist.js";
 import { formItBlocks } from "./it-blocks.js";
 import { useKnownValues } from "./known-values.js";
 import { expandPseudos, type Line, listingBytes, listLines } from "./listing.js";
 import { joinAccesses } from "./multiple.js";
+import { realignsStack, withAlignedStack } from "./realign.js";
 import { mergeTails } from "./tail-merge.js";
 import { tidyBlocks } from "./tidy.js";
 
@@ -20,8 +21,6 @@ export interface FinishedFunction {
 }
 
 export interface FinishOptions {
-  /** The registers that the function may leave changed. */
-  readonly clobbers: number;
   readonly effort: Effort;
   isEnabled(pass: string): boolean;
   isForced(pass: string): boolean;
@@ -36,8 +35,17 @@ export const finishPassNames: readonly string[] = [
 
 const orderRounds = { quick: 0, normal: 3, max: 8 } as const;
 
+/** The frame that the function would have, found without finishing it. */
+export function surveyFrame(machine: MachineFunction, options: FinishOptions): Frame {
+  tidyBlocks(machine);
+  return planFrame(machine, options.isEnabled("tail-calls")).frame;
+}
+
 export function finishFunction(machine: MachineFunction, options: FinishOptions): FinishedFunction {
-  const isWanted = (pass: string): boolean => options.isEnabled(pass) && !machine.subject.hasAttribute("optnone");
+  // Forced predication is for steady timing, which shared tails and cbz's extra jumps would undo.
+  const isSteady = options.isForced("predicate");
+  const isWanted = (pass: string): boolean =>
+    !machine.subject.hasAttribute("optnone") && !(isSteady && pass === "merge-tails") && options.isEnabled(pass);
   const tidy = (): void => {
     tidyBlocks(machine);
     removeDeadInstructions(machine);
@@ -51,10 +59,11 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
     if (isWanted(pass) && options.step(pass, () => work(machine)) !== false) after();
   };
   const hasBranches = machine.blocks.length > 1;
+  if (machine.convention.testsResult) testResults(machine);
   tidy();
   run("known-values", useKnownValues, tidy);
+  run("reuse-flags", removeCompares);
   if (hasBranches) {
-    run("reuse-flags", removeCompares);
     run("merge-tails", mergeTails, tidy);
     run("hoist-moves", hoistAboveBranches, tidy);
     if (options.effort !== "quick") {
@@ -63,13 +72,13 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
       run("merge-tails", mergeTails, tidy);
     }
   }
-  const frame = options.step("frame", () => buildFrame(machine, options.clobbers, isWanted("tail-calls")));
+  const frame = options.step("frame", () => buildFrame(machine, isWanted("tail-calls")));
   removeDeadInstructions(machine);
   expandPseudos(machine);
   run("join-accesses", joinAccesses);
-  run("predicate", () => formItBlocks(machine, options.isForced("predicate")), tidy);
-  branchOnZero(machine);
+  run("predicate", () => formItBlocks(machine, isSteady), tidy);
+  if (!isSteady) branchOnZero(machine);
   options.step("order-blocks", () => orderBlocks(machine, isWanted("order-blocks") ? orderRounds[options.effort] : 0));
-  const lines = listLines(machine);
+  const lines = realignsStack(machine, frame) ? withAlignedStack(listLines(machine), machine) : listLines(machine);
   return { lines, frame, bytes: listingBytes(lines) };
 }

@@ -3,7 +3,7 @@
  * slots that the same push fills, saved floats, other slots (the busiest lowest), outgoing arguments.
  */
 import { alignUp } from "../ir/types.js";
-import { FRAME_POINTER } from "../machine/convention.js";
+import { ARGUMENT_REGISTERS, FRAME_POINTER } from "../machine/convention.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { CORE_REGISTERS, floatUnits, LINK, STACK, writeSet } from "../machine/register-set.js";
@@ -219,6 +219,7 @@ export class FrameLayout {
   private pad(): void {
     const { convention, target } = this.machine;
     let free = LOW_REGISTERS & ~this.saved & ~target.reservedRegisters;
+    if (this.needs.leavesWithLink) free &= ~ARGUMENT_REGISTERS;
     for (const location of convention.results) if (location < S0) free &= ~(1 << location);
     if (this.localBytes > 0 || this.filling !== 0)
       free &= ~lowMask(Math.min(4, trailingZeros(this.saved))) & ~lowMask(32 - Math.clz32(this.filling));

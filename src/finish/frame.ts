@@ -230,10 +230,31 @@ function chooseTailCalls(
   return [new Set(required), needsWith(required)];
 }
 
-/** `clobbers` are the registers that the function may leave changed. */
-export function buildFrame(machine: MachineFunction, clobbers: number, allowsTailCalls: boolean): Frame {
+interface FramePlan {
+  readonly tailCalls: ReadonlySet<MachineBlock>;
+  readonly layout: FrameLayout;
+  /** Its clobbers lack what the epilogues will disturb. */
+  readonly frame: Frame;
+}
+
+export function planFrame(machine: MachineFunction, allowsTailCalls: boolean): FramePlan {
+  const { clobbers, floatClobbers } = machine.convention;
   const [tailCalls, needs] = chooseTailCalls(machine, clobbers, allowsTailCalls);
   const layout = new FrameLayout(machine, needs, clobbers);
+  const frame = {
+    stackBytes: layout.totalBytes,
+    savedRegisters: layout.saved,
+    clobbers: ((needs.written & ~layout.saved) | LINK) & clobbers,
+    floatClobbers: needs.writtenFloats & floatClobbers,
+    needsAlignedStack: needs.needsAlignedStack,
+    returns: needs.returns,
+  };
+  return { tailCalls, layout, frame };
+}
+
+export function buildFrame(machine: MachineFunction, allowsTailCalls: boolean): Frame {
+  const { clobbers } = machine.convention;
+  const { tailCalls, layout, frame } = planFrame(machine, allowsTailCalls);
   const builder = new FrameBuilder(machine, layout, clobbers);
   const [entry] = machine.blocks;
   entry.instructions = entry.instructions.filter((instruction) => !layout.redundantStores.has(instruction));
@@ -246,7 +267,7 @@ export function buildFrame(machine: MachineFunction, clobbers: number, allowsTai
     const popped = builder.epilogue(instructions, readSet(terminator), true);
     instructions.push(terminator.with(terminator.operands.with(-2, popped)));
   }
-  const changed = ((needs.written & ~layout.saved) | builder.disturbed | LINK) & clobbers;
+  const changed = frame.clobbers | (builder.disturbed & clobbers);
   for (const { terminator } of exits) {
     // From here on no pass may disturb a register that callers will be told is safe.
     const { operands } = terminator;
@@ -254,14 +275,7 @@ export function buildFrame(machine: MachineFunction, clobbers: number, allowsTai
     const relied = ~changed & ~popped & lowMask(SP);
     operands[operands.length - 1] |= relied | STACK | (popped === 0 ? LINK : 0);
   }
-  machine.relink();
+  if (tailCalls.size > 0) machine.relink();
   new StackAccess(machine, layout.offsets).resolve();
-  return {
-    stackBytes: layout.totalBytes,
-    savedRegisters: layout.saved,
-    clobbers: changed,
-    floatClobbers: needs.writtenFloats & machine.convention.floatClobbers,
-    needsAlignedStack: needs.needsAlignedStack,
-    returns: needs.returns,
-  };
+  return { ...frame, clobbers: changed };
 }

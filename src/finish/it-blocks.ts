@@ -8,6 +8,7 @@ import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { ALL_FLAGS, flagsWritten, STACK, writeSet } from "../machine/register-set.js";
 import { bytesOf } from "../machine/size.js";
+import { SP } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
 import { endWithJump } from "./tidy.js";
 
@@ -15,17 +16,27 @@ const IT_LENGTH = 4;
 const MAX_FORCED = 16;
 
 /** The arm's instructions under the condition, or null if one cannot be predicated. */
-function predicated(arm: MachineBlock, condition: number): MachineInstruction[] | null {
+function predicated(arm: MachineBlock, condition: number, liveOtherwise: number): MachineInstruction[] | null {
   const body = arm.instructions.slice(0, -1);
+  // Layout may rewrite a literal's load, so it runs either way, if its register is free.
+  const runsAlways = (each: MachineInstruction): boolean =>
+    each.opcode.kind === "literal" && each.operands[0] < SP && !(writeSet(each) & liveOtherwise);
   const isFit = (each: MachineInstruction): boolean =>
     each.opcode.kind === "plain" &&
     each.condition === Condition.al &&
     !each.opcode.hasSideEffects &&
     !flagsWritten(each) &&
     !(writeSet(each) & STACK);
-  if (arm.predecessors.length > 1 || arm.isPinned || arm.terminator.opcode.kind !== "jump" || !body.every(isFit))
+  if (
+    arm.predecessors.length > 1 ||
+    arm.isPinned ||
+    arm.terminator.opcode.kind !== "jump" ||
+    !body.every((each) => isFit(each) || runsAlways(each))
+  )
     return null;
-  return body.map((each) => Object.assign(each.with(each.operands), { condition, flags: "keep" as const }));
+  return body.map((each) =>
+    runsAlways(each) ? each : Object.assign(each.with(each.operands), { condition, flags: "keep" as const }),
+  );
 }
 
 function totalBytes(instructions: readonly MachineInstruction[], target: Target): number {
@@ -45,11 +56,19 @@ function convert(fork: MachineBlock, isForced: boolean, target: Target): boolean
   const arms = fork.successors.filter((arm) => arm !== join);
   if (join === undefined || arms.some((arm) => arm.successors[0] !== join || arm.instructions.length > MAX_FORCED))
     return false;
-  const bodies = arms.map((arm) => predicated(arm, fork.terminator.condition ^ (arm === first ? 0 : 1)));
+  const bodies = arms.map((arm) =>
+    predicated(
+      arm,
+      fork.terminator.condition ^ (arm === first ? 0 : 1),
+      (arm === first ? second : first).liveIn | join.liveIn,
+    ),
+  );
   if (bodies.includes(null)) return false;
   const body = bodies.flatMap((each) => each ?? []);
   const before = arms.reduce((sum, arm) => sum + totalBytes(arm.instructions, target), testsZero(fork) ? -2 : 0);
-  const after = totalBytes(body, target) + 2 * Math.ceil(body.length / IT_LENGTH);
+  const after =
+    totalBytes(body, target) +
+    2 * (Math.ceil(body.length / IT_LENGTH) + body.filter(({ condition }) => condition === Condition.al).length);
   if (after === Infinity || (after >= before && !isForced)) return false;
   fork.instructions.splice(-1, 0, ...body);
   endWithJump(fork, join);

@@ -20,9 +20,11 @@ export class StackAccess {
 
   /** Needs the prologue and epilogues in place, so that liveness shows which registers are free. */
   resolve(): void {
-    computeLiveness(this.machine);
-    for (const block of this.machine.blocks) {
-      if (!block.instructions.some(({ slot, source }) => slot !== null || source?.slot)) continue;
+    const users = this.machine.blocks.filter(({ instructions }) =>
+      instructions.some(({ slot, source }) => slot !== null || source?.slot),
+    );
+    if (users.length > 0) computeLiveness(this.machine);
+    for (const block of users) {
       const liveAfter = liveAfterEach(block);
       block.instructions = block.instructions.flatMap((instruction, at) => {
         const { slot, source, operands } = instruction;

@@ -19,6 +19,10 @@ export interface Convention extends Signature {
   readonly floatClobbers: number;
   /** Whether it, or anything that it calls, relies on sp being a multiple of 8. */
   readonly needsAlignedStack: boolean;
+  /** Whether it returns with N and Z describing its one result, so that callers need no compare. */
+  readonly testsResult: boolean;
+  /** It belongs to a function of this module, and may yet be fitted to it. */
+  readonly isOpen: boolean;
 }
 
 export function standardConvention({ parameters, results, stackBytes, pushedRegisters }: Signature): Convention {
@@ -33,6 +37,8 @@ export function standardConvention({ parameters, results, stackBytes, pushedRegi
     ),
     floatClobbers: CALLER_SAVED_FLOATS,
     needsAlignedStack: true,
+    testsResult: false,
+    isOpen: false,
   };
 }
 

@@ -77,7 +77,7 @@ export class MachineFunction {
   constructor(
     readonly subject: IrFunction,
     readonly target: Target,
-    readonly convention: Convention,
+    public convention: Convention,
     readonly values = new Values(),
   ) {}
 

@@ -3,6 +3,7 @@ import { type Origin, unknownOrigin } from "../ir/instruction.js";
 import type { GlobalValue } from "../ir/module.js";
 import { Condition, type FlagEffect } from "../isa/instruction.js";
 import { REGISTER_COUNT } from "../target/registers.js";
+import type { Convention } from "./convention.js";
 import { type Opcode, opcodeNamed } from "./opcode.js";
 import type { Pricing } from "./pricing.js";
 import type { Slot, Source } from "./source.js";
@@ -29,6 +30,8 @@ export class Boundary {
   floatClobbers = 0;
   /** Null in an indirect call, whose last use is the address. */
   callee: GlobalValue | null = null;
+  /** What a call's locations and clobbers were taken from. */
+  convention: Convention | null = null;
   needsAlignedStack = false;
   stackBytes = 0;
   tail: "never" | "may" | "must" = "never";
@@ -45,6 +48,15 @@ export class Boundary {
 
   /** By register operand: the register that it must be in, or `ANYWHERE`. */
   constructor(readonly locations: readonly number[]) {}
+
+  /** Takes on a callee's side of the convention. */
+  follow(convention: Convention): this {
+    this.convention = convention;
+    this.clobbers = convention.clobbers;
+    this.floatClobbers = convention.floatClobbers;
+    this.needsAlignedStack = convention.needsAlignedStack;
+    return this;
+  }
 
   changed(changes: Partial<Boundary>): Boundary {
     return Object.assign(new Boundary(this.locations), this, changes);

@@ -36,7 +36,8 @@ export function flagsTestedBy(condition: number): number {
 }
 
 export function flagsRead(instruction: MachineInstruction): number {
-  const { opcode } = instruction;
+  const { opcode, operands } = instruction;
+  if (opcode.kind === "return") return operands[operands.length - 1] & ALL_FLAGS;
   return opcode.kind === "branch-zero" ? 0 : opcode.readsFlags | flagsTestedBy(instruction.condition);
 }
 

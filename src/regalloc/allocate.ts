@@ -12,14 +12,13 @@ import { LOW_REGISTERS } from "../target/registers.js";
 import { checkAllocation } from "./check.js";
 import { Colouring, UNCOLOURED } from "./colouring.js";
 import { Costs } from "./costs.js";
-import { Numbering, unitsOf } from "./numbering.js";
+import { unitsOf } from "./numbering.js";
 import { Pressure, type RegisterFile } from "./pressure.js";
-import { Ranges } from "./ranges.js";
 import { rewrite } from "./rewrite.js";
 import { Search } from "./search.js";
 import { RangeSet } from "./sets.js";
 import { Spiller } from "./spill.js";
-import { joinVariables } from "./variables.js";
+import type { Lifetimes } from "./variables.js";
 import { Webs } from "./webs.js";
 
 export interface AllocationOptions extends RegisterFile {
@@ -85,12 +84,11 @@ function spareThePush({ room, costlyRoom, pointCount }: Pressure, { allocatable,
   if (room.subarray(0, pointCount).every((left) => left >= costly)) costlyRoom.fill(costly, 0, pointCount);
 }
 
-function chooseSpills(numbering: Numbering, file: RegisterFile, pushesAnyway: boolean): [Pressure, Spiller] {
-  let pressure = new Pressure(new Ranges(numbering, null), file);
+function chooseSpills(lifetimes: Lifetimes, file: RegisterFile, pushesAnyway: boolean): [Pressure, Spiller] {
+  let pressure = new Pressure(lifetimes.separate, file);
   let spiller = new Spiller(pressure);
-  const joined = spiller.isContested && !numbering.machine.returnsTwice ? joinVariables(pressure.ranges) : null;
-  if (joined !== null) {
-    pressure = new Pressure(new Ranges(numbering, joined), file);
+  if (spiller.isContested && lifetimes.joined !== lifetimes.separate) {
+    pressure = new Pressure(lifetimes.joined, file);
     spiller = new Spiller(pressure);
   }
   spiller.keepVariables();
@@ -99,13 +97,13 @@ function chooseSpills(numbering: Numbering, file: RegisterFile, pushesAnyway: bo
   return [pressure, spiller];
 }
 
-export function allocateRegisters(machine: MachineFunction, options: AllocationOptions): MachineFunction {
-  const numbering = new Numbering(machine);
+export function allocateRegisters(lifetimes: Lifetimes, options: AllocationOptions): MachineFunction {
+  const { numbering } = lifetimes;
   const { code, boundaries } = numbering;
   const pushesAnyway = boundaries.some(
     (index) => code[index].opcode.kind === "call" && code[index + 1].opcode.kind !== "return",
   );
-  const [pressure, spiller] = chooseSpills(numbering, options, pushesAnyway);
+  const [pressure, spiller] = chooseSpills(lifetimes, options, pushesAnyway);
   for (let previous: Colouring | null = null; ; ) {
     const webs = new Webs(pressure, options.allocatable);
     const colouring: Colouring = new Colouring(webs, new Costs(webs), options, pushesAnyway);

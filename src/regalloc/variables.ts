@@ -1,7 +1,8 @@
 /** Joins the registers of each phi into one variable where their lives do not overlap, so that they spill as one. */
 
-import { Role } from "./numbering.js";
-import type { Ranges } from "./ranges.js";
+import type { MachineFunction } from "../machine/function.js";
+import { Numbering, Role } from "./numbering.js";
+import { Ranges } from "./ranges.js";
 import { DisjointSets, RangeSet } from "./sets.js";
 
 function extentOf(ranges: Ranges, variable: number): RangeSet {
@@ -19,7 +20,7 @@ function extentOf(ranges: Ranges, variable: number): RangeSet {
 }
 
 /** Null if no copy joins anything. */
-export function joinVariables(ranges: Ranges): DisjointSets | null {
+function joinVariables(ranges: Ranges): DisjointSets | null {
   const { code, firstOccurrences, registers } = ranges.numbering;
   const joined = new DisjointSets(ranges.variableCount);
   const extents = new Map<number, RangeSet>();
@@ -41,4 +42,25 @@ export function joinVariables(ranges: Ranges): DisjointSets | null {
     joinedAny = true;
   }
   return joinedAny ? joined : null;
+}
+
+/** A function's live ranges. They depend on no convention and no choice of registers, so every attempt shares them. */
+export class Lifetimes {
+  readonly numbering: Numbering;
+  readonly separate: Ranges;
+  private together: Ranges | null = null;
+
+  constructor(machine: MachineFunction) {
+    this.numbering = new Numbering(machine);
+    this.separate = new Ranges(this.numbering, null);
+  }
+
+  /** After a second return from `setjmp` a shared slot could hold the wrong one of its values. */
+  get joined(): Ranges {
+    if (this.together === null) {
+      const joined = this.numbering.machine.returnsTwice ? null : joinVariables(this.separate);
+      this.together = joined === null ? this.separate : new Ranges(this.numbering, joined);
+    }
+    return this.together;
+  }
 }

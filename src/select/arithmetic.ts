@@ -2,7 +2,7 @@
 import type { Instruction, Opcode, Value } from "../ir/instruction.js";
 import { ShiftKind, shiftOperand } from "../isa/instruction.js";
 import { isPowerOfTwo, trailingZeros } from "../support/bits.js";
-import type { Draft } from "./draft.js";
+import { type Draft, TIE_BREAK_BYTES } from "./draft.js";
 import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule, wordOf } from "./rule.js";
 
 const mnemonics: Partial<Record<Opcode, { readonly register: string; readonly immediate: string }>> = {
@@ -97,15 +97,6 @@ const addInTwoSteps: Rule = {
   },
 };
 
-/** An `or` of disjoint bits has a narrow three-register form as an addition. */
-const disjointAsSum: Rule = {
-  name: "disjoint-as-sum",
-  roots: ["or", "xor"],
-  propose: (node, draft, result) =>
-    draft.dag.isSum(node) &&
-    matched(draft.emit("add.r", result, draft.use(node.operands[0]), draft.use(node.operands[1]), 0)),
-};
-
 const withRegisters: Rule = {
   name: "with-registers",
   roots: twoOperand,
@@ -141,7 +132,7 @@ const negateThenAdd: Rule = {
   propose({ operands }, draft, result) {
     const word = wordOf(operands[0]);
     if (word === null || word === 0 || draft.dag.isThumb2) return false;
-    draft.bytes += 0.1;
+    draft.bytes += TIE_BREAK_BYTES;
     return matched(emitAddConstant(draft, result, draft.compute("rsb.i", draft.use(operands[1]), 0), word));
   },
 };
@@ -154,8 +145,7 @@ function shiftedOperandRule(name: string, position: number): Rule {
       const shifted = node.operands[position];
       if (!draft.dag.isThumb2 || shiftOf(shifted) === 0) return false;
       const operation = node.op === "sub" && position === 0 ? "rsb.r" : registerForm(node);
-      // On a tie this beats two narrow instructions, which need low registers and dead flags.
-      draft.bytes -= 0.1;
+      draft.bytes -= TIE_BREAK_BYTES;
       return matched(
         draft.emit(operation, result, draft.use(node.operands[1 - position]), ...useShifted(draft, shifted)),
       );
@@ -257,15 +247,6 @@ const multiplyAccumulate: Rule = {
     }),
 };
 
-const reverseSignedHalf: Rule = {
-  name: "reverse-signed-half",
-  roots: ["ashr"],
-  propose(node, draft, result) {
-    const swap = constantOperand(node, "ashr") === 16 ? asNode(node.operands[0], "bswap") : null;
-    return swap !== null && matched(draft.emit("revsh", result, draft.use(swap.operands[0])));
-  },
-};
-
 /** bswap(x) >> 16  =>  rev16, if x has only a low half. */
 const reverseHalf: Rule = {
   name: "reverse-half",
@@ -284,7 +265,6 @@ export const arithmeticRules: readonly Rule[] = [
   withComplementedImmediate,
   subtractFromConstant,
   addInTwoSteps,
-  disjointAsSum,
   withRegisters,
   withOppositeConstant,
   negateThenAdd,
@@ -296,6 +276,5 @@ export const arithmeticRules: readonly Rule[] = [
   multiplyByShifts,
   oneToOne,
   multiplyAccumulate,
-  reverseSignedHalf,
   reverseHalf,
 ];

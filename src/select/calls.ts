@@ -75,9 +75,7 @@ const isUndefined = ({ kind }: Value): boolean => kind === "undef" || kind === "
 
 function describeCall(boundary: Boundary, node: Instruction, convention: Convention): Boundary {
   const isMarked = (name: string): boolean => callAttribute(node, name) !== undefined;
-  boundary.clobbers = convention.clobbers;
-  boundary.floatClobbers = convention.floatClobbers;
-  boundary.needsAlignedStack = convention.needsAlignedStack;
+  boundary.follow(convention);
   boundary.neverReturns = isMarked("noreturn");
   boundary.isPinned = isMarked("returns_twice") || isMarked("nomerge");
   const isBarred = node.flags & Flag.notail || boundary.isPinned || convention.stackBytes > 0;

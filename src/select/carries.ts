@@ -114,18 +114,6 @@ const equalityValue: Rule = {
   },
 };
 
-const bitValue: Rule = {
-  name: "bit-value",
-  roots: ["icmp"],
-  propose(node, draft, result) {
-    const field = testedField(draft, node, 1);
-    if (field === null || field.width !== 1 || field.from === 31) return false;
-    const input = draft.use(field.source);
-    const bits = node.predicate === "ne" ? input : draft.compute("mvn.r", input, 0);
-    return matched(draft.emit("lsr.i", result, draft.compute("lsl.i", bits, 31 - field.from), 31));
-  },
-};
-
 /** Whether the comparison is true for negative values, for the others, or is not about the sign alone. */
 function signTested({ op, predicate, operands }: Instruction): "negative" | "other" | null {
   const word = op === "icmp" ? wordOf(operands[1]) : null;
@@ -302,7 +290,6 @@ const wideMultiplyAccumulate: Rule = {
 
 export const carrySelectionRules: readonly Rule[] = [
   equalityValue,
-  bitValue,
   signValue,
   valueFromBorrow,
   valueFromCarry,

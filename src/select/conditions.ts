@@ -3,10 +3,9 @@ import type { Instruction, Predicate, Value } from "../ir/instruction.js";
 import { isEquality, swapPredicate } from "../ir/predicates.js";
 import { doubleType } from "../ir/types.js";
 import { Condition } from "../isa/instruction.js";
-import { isPowerOfTwo, trailingZeros } from "../support/bits.js";
 import { present } from "../support/errors.js";
 import { shiftOf } from "./arithmetic.js";
-import { Draft } from "./draft.js";
+import { Draft, TIE_BREAK_BYTES } from "./draft.js";
 import { type Field, fieldOf, isClearAbove, isClearBelow } from "./fields.js";
 import { asNode, constantOperand, inputOf, type Rule, RuleSet, wordOf } from "./rule.js";
 
@@ -42,21 +41,6 @@ const compareSign: Rule = {
     const condition = signTest(node);
     if (condition === null) return false;
     draft.emitSetting("cmp.i", draft.use(node.operands[0]), 0);
-    return holdsWhen(draft, condition);
-  },
-};
-
-/** (int8_t)x < 0  =>  lsls #24; bmi */
-const compareNarrowSign: Rule = {
-  name: "compare-narrow-sign",
-  roots: ["icmp"],
-  propose(node, draft) {
-    const condition = signTest(node);
-    if (condition === null || constantOperand(node.operands[0], "ashr") === null) return false;
-    const shifted = inputOf(node.operands[0]);
-    const amount = constantOperand(shifted, "shl");
-    if (amount === null) return false;
-    draft.emitSetting("lsl.i", draft.temporary(), draft.use(inputOf(shifted)), amount);
     return holdsWhen(draft, condition);
   },
 };
@@ -104,23 +88,9 @@ const compareShifted: Rule = {
     const position = shiftOf(operands[1]) !== 0 ? 1 : 0;
     const shift = shiftOf(operands[position]);
     if (shift === 0 || !draft.dag.isThumb2) return false;
+    draft.bytes -= TIE_BREAK_BYTES;
     draft.emitSetting("cmp.r", draft.use(operands[1 - position]), draft.use(inputOf(operands[position])), shift);
     return holdsWhen(draft, conditionFor(position === 1 ? predicate : swapPredicate(present(predicate))));
-  },
-};
-
-/** x < 1024  =>  lsrs #10; beq */
-const compareByShift: Rule = {
-  name: "compare-by-shift",
-  roots: ["icmp"],
-  propose({ operands, predicate }, draft) {
-    const word = wordOf(operands[1]);
-    const isInclusive = predicate === "ugt" || predicate === "ule";
-    if (word === null || (!isInclusive && predicate !== "ult" && predicate !== "uge")) return false;
-    const bound = (isInclusive ? word + 1 : word) | 0;
-    if (!isPowerOfTwo(bound) || bound === 1) return false;
-    draft.emitSetting("lsr.i", draft.temporary(), draft.use(operands[0]), trailingZeros(bound));
-    return holdsWhen(draft, predicate === "ult" || predicate === "ule" ? eq : ne);
   },
 };
 
@@ -267,12 +237,10 @@ const compareFloats: Rule = {
 export const conditionRules = new RuleSet([
   compareSign,
   compareImmediate,
-  compareNarrowSign,
+  negatedRule("compare-negated", (draft, input, negated) => draft.emitSetting("cmn.i", input, negated)),
   negatedRule("compare-by-adding", (draft, input, negated) =>
     draft.emitSetting("add.i", draft.temporary(), input, negated),
   ),
-  negatedRule("compare-negated", (draft, input, negated) => draft.emitSetting("cmn.i", input, negated)),
-  compareByShift,
   compareRegisters,
   negatedRule("compare-negated-register", (draft, input, negated) =>
     draft.emitSetting("cmn.r", input, draft.number(negated), 0),

@@ -8,6 +8,9 @@ import { pricingOf } from "../machine/pricing.js";
 import type { Source } from "../machine/source.js";
 import type { Dag } from "./dag.js";
 
+/** Lets one wide instruction beat two narrow ones, which need low registers and dead flags. */
+export const TIE_BREAK_BYTES = 0.1;
+
 export class Draft {
   readonly instructions: MachineInstruction[] = [];
   /** Its own bytes and those of the nodes and constants that only it needs. Infinity if the CPU lacks a form. */

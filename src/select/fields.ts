@@ -3,7 +3,7 @@ import type { Value } from "../ir/instruction.js";
 import { isRun, lowMask, trailingZeros } from "../support/bits.js";
 import type { Dag } from "./dag.js";
 import type { Draft } from "./draft.js";
-import { constantOperand, eitherWay, inputOf, matched, type Rule, wordOf } from "./rule.js";
+import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule, wordOf } from "./rule.js";
 
 /** `width` bits of `source` from bit `from`, placed at bit `to`, with zeros elsewhere. */
 export interface Field {
@@ -121,6 +121,19 @@ const signedField: Rule = {
   },
 };
 
+/** (int16_t)(bswap(x) >> 16)  =>  revsh */
+const reverseSignedHalf: Rule = {
+  name: "reverse-signed-half",
+  roots: ["ashr"],
+  propose(node, draft, result) {
+    const field = signedFieldOf(node);
+    const isLowHalf = field?.from === 0 && field.width === 16 && constantOperand(field.source, "lshr") === 16;
+    const swap = asNode(isLowHalf ? inputOf(field.source) : node.operands[0], "bswap");
+    if (swap === null || constantOperand(node, "ashr") !== 16) return false;
+    return matched(draft.emit("revsh", result, draft.use(swap.operands[0])));
+  },
+};
+
 /** -(x & 1)  =>  lsls #31; asrs #31 */
 const spreadBit: Rule = {
   name: "spread-bit",
@@ -193,6 +206,7 @@ function insertFieldRule(depth: number): Rule {
 export const fieldSelectionRules: readonly Rule[] = [
   ...[1, 2, 3].flatMap(fieldRules),
   signedField,
+  reverseSignedHalf,
   spreadBit,
   extendAndAdd,
   clearField,

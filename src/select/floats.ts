@@ -37,16 +37,6 @@ const floatMultiplyAccumulate: Rule = {
     }),
 };
 
-const negatedProduct: Rule = {
-  name: "negated-product",
-  roots: ["fneg"],
-  propose({ operands, type }, draft, result) {
-    const product = asNode(operands[0], "fmul");
-    if (product === null) return false;
-    return matched(draft.emit(`vnmul${suffixOf(type)}`, result, ...product.operands.map((input) => draft.use(input))));
-  },
-};
-
 const floatResize: Rule = {
   name: "float-resize",
   roots: ["fpext", "fptrunc"],
@@ -89,7 +79,6 @@ const moveBetweenBanks: Rule = {
 export const floatRules: readonly Rule[] = [
   floatArithmetic,
   floatMultiplyAccumulate,
-  negatedProduct,
   floatResize,
   floatToInteger,
   integerToFloat,

@@ -6,7 +6,7 @@ import type { Slot } from "../machine/source.js";
 import { SP } from "../target/registers.js";
 import { emitAddConstant } from "./arithmetic.js";
 import type { Dag } from "./dag.js";
-import type { Draft } from "./draft.js";
+import { type Draft, TIE_BREAK_BYTES } from "./draft.js";
 import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule } from "./rule.js";
 
 /** How far above sp a word may be thought to lie and still be reached directly; the frame pass mends any that is not. */
@@ -146,7 +146,7 @@ const scaledAccess: Rule = {
     return eitherWay(sum, (base, index) => {
       const amount = constantOperand(index, "shl");
       if (amount === null || amount > 3) return false;
-      draft.bytes -= 0.1;
+      draft.bytes -= TIE_BREAK_BYTES;
       return matched(emitAccess(draft, result, ".r", draft.use(base), draft.use(inputOf(index)), amount));
     });
   },

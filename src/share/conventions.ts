@@ -7,6 +7,7 @@
  * The choice is a local search on a model of the moves: each value lives in one register that survives the calls it
  * crosses, and pays a move at every passage that wants it elsewhere.
  */
+import { Flag } from "../ir/instruction.js";
 import type { Convention } from "../machine/convention.js";
 import { countOnes } from "../support/bits.js";
 import { addTo } from "../support/lists.js";
@@ -130,19 +131,22 @@ export class ConventionSearch {
       for (const node of busiestFirst) {
         const choice = this.choices[node.index];
         if (choice.measured.isPrivate) this.moveRegisters(choice);
-        if (sweep > 0 && choice.measured.pushes && node.isExact) this.preserveMore(node, choice);
+        if (sweep > 0 && choice.measured.pushes && node.isExact && !mustJump(node)) this.preserveMore(node, choice);
       }
     }
   }
 
   /** Its `clobbers` are those that the function may have; it will mostly have fewer. */
-  conventionOf({ index }: CallNode): Convention {
+  conventionOf(node: CallNode, mayUseFlags: boolean): Convention {
+    const { index, isExact, calls } = node;
     const {
       measured: { convention },
       parameters,
       results,
       extraSaved,
     } = this.choices[index];
+    const testedCount = this.choices[index].sites.filter(({ site }) => site.isTested).length;
+    const leavesByJump = mustJump(node) || (calls.length > 0 && !this.choices[index].measured.pushes);
     const moved = (locations: readonly number[], map: readonly number[]): number[] =>
       locations.map((at) => map[at] ?? at);
     return {
@@ -150,6 +154,7 @@ export class ConventionSearch {
       parameters: moved(convention.parameters, parameters),
       results: moved(convention.results, results),
       clobbers: convention.clobbers & ~extraSaved,
+      testsResult: mayUseFlags && isExact && testedCount >= 2 && !leavesByJump && convention.results.length === 1,
     };
   }
 
@@ -240,6 +245,11 @@ export class ConventionSearch {
       if (this.attempt(choice, toggle, MOVE_BYTES)) this.budget.add(component, 4);
     }
   }
+}
+
+/** What it does after its epilogue, it cannot undo. */
+function mustJump({ calls }: CallNode): boolean {
+  return calls.some(({ flags }) => flags & Flag.musttail);
 }
 
 function registerOf({ register, isResult }: Passage, choice: Choice | undefined): number {

@@ -1,9 +1,9 @@
 /** How a function's values flow through its entry, its calls and its returns: all that choosing conventions needs. */
-import { Bank, type MachineFunction } from "../machine/function.js";
-import { ANYWHERE } from "../machine/instruction.js";
-import { Numbering, Role } from "../regalloc/numbering.js";
-import { Ranges } from "../regalloc/ranges.js";
-import { joinVariables } from "../regalloc/variables.js";
+import { Bank } from "../machine/function.js";
+import { ANYWHERE, type MachineInstruction } from "../machine/instruction.js";
+import { flagsRead, N, Z } from "../machine/register-set.js";
+import { Role } from "../regalloc/numbering.js";
+import type { Lifetimes } from "../regalloc/variables.js";
 import type { CallGraph, CallNode } from "./call-graph.js";
 
 export interface Site {
@@ -13,6 +13,8 @@ export interface Site {
   readonly taken: number;
   /** The values that are live across the call. */
   readonly bystanders: Flow[];
+  /** Whether a compare of the result with zero follows, which no move could do on the way. */
+  isTested: boolean;
 }
 
 /** A place where a value must be in a particular register. */
@@ -39,19 +41,26 @@ export interface Traffic {
   readonly sites: readonly Site[];
 }
 
-export function measureTraffic(machine: MachineFunction, node: CallNode, graph: CallGraph): Traffic {
-  const numbering = new Numbering(machine);
+function isResultTested(code: readonly MachineInstruction[], index: number): boolean {
+  const [call, compare, branch] = code.slice(index, index + 3);
+  if (call.defCount !== 1 || compare.name !== "cmp.i" || branch.opcode.kind !== "branch") return false;
+  return compare.operands[0] === call.operands[0] && compare.operands[1] === 0 && (flagsRead(branch) & ~(N | Z)) === 0;
+}
+
+export function measureTraffic({ numbering, joined: ranges }: Lifetimes, node: CallNode, graph: CallGraph): Traffic {
   const { code, boundaries, instructionOf } = numbering;
-  const separate = new Ranges(numbering, null);
-  const joined = joinVariables(separate);
-  const ranges = joined === null ? separate : new Ranges(numbering, joined);
   const sites: Site[] = [];
   /** By instruction: how many calls come before it. */
   const callsBefore = new Int32Array(code.length + 1);
   for (const index of boundaries) {
     const { boundary, opcode } = code[index];
     if (boundary === null || opcode.kind !== "call") continue;
-    sites.push({ callee: graph.nodeOf(boundary.callee), taken: boundary.clobbers, bystanders: [] });
+    sites.push({
+      callee: graph.nodeOf(boundary.callee),
+      taken: boundary.clobbers,
+      bystanders: [],
+      isTested: isResultTested(code, index),
+    });
     callsBefore[index + 1] = 1;
   }
   for (let index = 0; index < code.length; index++) callsBefore[index + 1] += callsBefore[index];
@@ -80,6 +89,7 @@ export function measureTraffic(machine: MachineFunction, node: CallNode, graph: 
       if (isDefinition) definitionCount++;
       if (register === ANYWHERE || kind === "assembly") continue;
       const site = kind === "call" ? sites[callsBefore[index]] : null;
+      if (site !== null && isDefinition && crossed.length > 0) site.isTested = false;
       passages.push({
         owner: site === null ? node : site.callee,
         isResult: isDefinition === (site !== null),
