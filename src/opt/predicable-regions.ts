@@ -6,6 +6,7 @@ import { canRetarget, copyIncoming, dropIncoming, jumpTarget, splitBlock } from 
 import { isOrdered, isSafeToSpeculate } from "../ir/effects.js";
 import type { Instruction } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { isShareable } from "../ir/motion.js";
 import { Dominators } from "../support/graph.js";
 import { type Loop, Loops } from "../support/loops.js";
 import type { PostDominators } from "../support/post-dominators.js";
@@ -104,11 +105,24 @@ function peelExits(terminator: Instruction, isInside: (block: Block) => boolean)
   }
 }
 
+function canCopy(block: Block): boolean {
+  return block.instructions().every((instruction) => instruction === block.last || isShareable(instruction));
+}
+
 function innermostLoops(subject: IrFunction): [Loop<Block>, (block: Block) => boolean][] {
   const loops = new Loops(new Dominators(subject.blocks));
   return loops.all
     .filter(({ children }) => children.length === 0)
     .map((loop) => [loop, (block) => loops.contains(loop, block)]);
+}
+
+/** LLVM makes a nest of a loop with several back edges. This makes it one loop again. */
+export function joinNestedLoops(subject: IrFunction): void {
+  for (const { header, children } of new Loops(new Dominators(subject.blocks)).all.toReversed()) {
+    const isShell = children.some((inner) => inner.header === jumpTarget(header));
+    if (!isShell || header.addressTaken || !header.predecessors.every(canRetarget) || !canCopy(header)) continue;
+    for (const source of header.predecessors.slice(1)) duplicateBlock(header, [source], null);
+  }
 }
 
 /** Separates the exits of each innermost loop from the switches in its body. */
@@ -125,6 +139,6 @@ export function testLoopsAtBottom(subject: IrFunction): void {
   for (const [{ header, ownBlocks }] of innermostLoops(subject)) {
     const [, body] = ownBlocks;
     if (ownBlocks.length !== 2 || jumpTarget(body) !== header || header.addressTaken || !canRetarget(header)) continue;
-    if (header.instructions().every(isPredicable)) duplicateBlock(header, [body], null);
+    if (canCopy(header)) duplicateBlock(header, [body], null);
   }
 }

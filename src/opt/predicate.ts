@@ -19,7 +19,14 @@ import { Dominators } from "../support/graph.js";
 import { PostDominators } from "../support/post-dominators.js";
 import { Guards } from "./guards.js";
 import type { FunctionPass, PassContext } from "./pass.js";
-import { findRegions, type Region, regionAt, separateLoopExits, testLoopsAtBottom } from "./predicable-regions.js";
+import {
+  findRegions,
+  joinNestedLoops,
+  type Region,
+  regionAt,
+  separateLoopExits,
+  testLoopsAtBottom,
+} from "./predicable-regions.js";
 import { tidyControlFlow } from "./simplify-cfg.js";
 import { Trials } from "./trials.js";
 
@@ -140,6 +147,7 @@ function flattenAll(subject: IrFunction, context: PassContext): void {
 
 function run(subject: IrFunction, context: PassContext): boolean {
   if (context.isForced(predicate.name)) {
+    joinNestedLoops(subject);
     separateLoopExits(subject);
     flattenAll(subject, context);
     testLoopsAtBottom(subject);

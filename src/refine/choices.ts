@@ -21,8 +21,6 @@ export const choices = [
   "keep-constants",
   /** Delay a computation only where that frees a register, and never into a loop. */
   "keep-places",
-  /** Keep one return, at the price of tail calls. */
-  "shared-return",
   /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */
   "favour-tables",
 ] as const;

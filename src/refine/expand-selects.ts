@@ -13,6 +13,7 @@ import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { deferInto, isDeferrable, SCAN_LIMIT } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
+import { tidyControlFlow } from "../opt/simplify-cfg.js";
 import { present } from "../support/errors.js";
 import type { RefineContext, RefinePass } from "./choices.js";
 import { isSplittable } from "./split-conditions.js";
@@ -102,6 +103,8 @@ function run(subject: IrFunction, context: RefineContext): boolean {
       changed = true;
     }
   }
+  // A join that only passes its phi on would hide the constants from threading.
+  if (changed) tidyControlFlow(subject);
   return changed;
 }
 

@@ -44,7 +44,7 @@ function hashBlock(block: Block, numbering: Numbering): number {
     mix(value.kind === "instruction" && value.block === block ? 0 : numbering.of(value));
   for (let at = block.first; at !== null; at = at.next) for (const operand of at.operands) mixValue(operand);
   for (const successor of block.successors) {
-    mix(successor.index);
+    mix(successor === block ? -1 : successor.index);
     for (let phi = successor.first; phi?.op === "phi"; phi = phi.next) mixValue(phi.incoming(block));
   }
   return hash;
@@ -73,7 +73,7 @@ function pairUp(model: Block, other: Block): Map<Value, Instruction> | null {
   const { successors } = model;
   if (successors.length !== other.successors.length) return null;
   const agrees = (successor: Block, position: number): boolean =>
-    successor === other.successors[position] &&
+    (successor === model ? other : successor) === other.successors[position] &&
     successor.phis().every((phi) => isSame(phi.incoming(model), phi.incoming(other)));
   return successors.every(agrees) ? pairs : null;
 }

@@ -15,6 +15,7 @@ import { moveFloatsAsWords } from "./float-moves.js";
 import { forwardMemory } from "./forward-memory.js";
 import { hoistCommon } from "./hoist-common.js";
 import { useKnownOutcomes } from "./known-outcomes.js";
+import { advanceLast } from "./loops/advance-last.js";
 import { chooseCounters } from "./loops/choose-counters.js";
 import { lowerSwitches, SWITCH_PASS } from "./lower-switches.js";
 import { mergeBlocks } from "./merge-blocks.js";
@@ -28,7 +29,6 @@ import { simplifyWords } from "./simplify.js";
 import { sinkToUses } from "./sink.js";
 import { sinkCommon } from "./sink-common.js";
 import { splitConditions } from "./split-conditions.js";
-import { tailReturns } from "./tail-returns.js";
 import { fuseSubtractions, reuseTestedValues } from "./tested-values.js";
 import { threadJumps } from "./thread-jumps.js";
 
@@ -49,13 +49,10 @@ export const refinePasses: readonly RefinePass[] = [
   deadCode,
   { name: "known-outcomes", effort: "normal", run: useKnownOutcomes },
   { name: "reload", effort: "normal", run: reloadPhis },
-  hoistCommon,
   sinkCommon,
   chooseCounters,
   expandSelects,
-  splitConditions,
-  threadJumps,
-  simplifyCfg,
+  hoistCommon,
   splitConditions,
   threadJumps,
   deadCode,
@@ -71,9 +68,9 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "sink", effort: "quick", run: sinkToUses },
   { name: "schedule", effort: "quick", run: scheduleBlocks },
   { name: "derive-constants", effort: "normal", run: deriveConstants },
+  advanceLast,
   reuseTestedValues,
   fuseSubtractions,
-  tailReturns,
 ];
 
 /** What `--disable` can name here. */
