@@ -28,9 +28,17 @@ for (const [position, [machine, options]] of variants.entries()) {
 
 test("each control-flow pass shortens the random programs", (t) => {
   const module = branchyModule(1, 40);
-  const bytesWithout = (...disable) => flashBytes(compileText(module, m0, { effort: "quick", verify: false, disable }).object);
+  const bytesWithout = (...disable) =>
+    flashBytes(compileText(module, m0, { effort: "quick", verify: false, disable }).object);
   const bytes = bytesWithout();
-  for (const name of ["hoist-common", "sink-common", "counters", "expand-selects", "split-conditions", "thread-jumps"]) {
+  for (const name of [
+    "hoist-common",
+    "sink-common",
+    "counters",
+    "expand-selects",
+    "split-conditions",
+    "thread-jumps",
+  ]) {
     t.true(bytes < bytesWithout(name), name);
   }
 });
