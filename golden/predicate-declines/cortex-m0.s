@@ -1,0 +1,31 @@
+	.syntax unified
+	.cpu cortex-m0
+	.fpu softvfp
+	.eabi_attribute 6, 12
+	.eabi_attribute 7, 77
+	.eabi_attribute 9, 1
+	.eabi_attribute 20, 1
+	.eabi_attribute 23, 3
+	.eabi_attribute 24, 1
+	.eabi_attribute 25, 1
+	.eabi_attribute 38, 1
+	.thumb
+
+	.section .text,"ax",%progbits
+	.balign 2
+	.global clip
+	.type clip, %function
+	.size clip, 18
+	.thumb_func
+clip:
+	cmp r0, #10
+	bhs .L_0
+	cmp r1, #3
+	bgt .L_1
+	mov r0, r1
+	bx lr
+.L_1:
+	str r1, [r2]
+	adds r0, r0, r1
+.L_0:
+	bx lr
