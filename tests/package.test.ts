@@ -7,6 +7,9 @@ import { assemble, compile, InputError, optimize } from "../src/index.js";
 import { packagePath } from "../src/support/package-files.js";
 import { scratchFolder, tool } from "./support/tools.js";
 
+// Coverage of npm, and of another copy of thimble, would only cost time.
+process.env.NODE_V8_COVERAGE = "";
+
 const root = packagePath("");
 const primes = /^primes below 30:\n 2 3 5 .* 29\n$/;
 

@@ -13,27 +13,30 @@ export interface Source {
 /** Options and finished inputs as words, and sources yet to be compiled, in order. */
 export type LinkItem = string | Source;
 
-export interface Invocation {
-  mode: "link" | "-c" | "-S" | "preprocess" | "query";
+type Mode = "link" | "-c" | "-S" | "preprocess" | "query";
+
+export class Invocation {
   output: string | undefined;
-  readonly sources: Source[];
+  readonly sources: Source[] = [];
   /** For every tool: the processor, specs and system root. */
-  readonly toolchainFlags: string[];
-  readonly compileFlags: string[];
+  readonly toolchainFlags: string[] = [];
+  readonly compileFlags: string[] = [];
   /** What `-Wa,` and `-Xassembler` pass. */
-  readonly assemblerFlags: string[];
-  readonly linkItems: LinkItem[];
-  hasInputs: boolean;
+  readonly assemblerFlags: string[] = [];
+  readonly linkItems: LinkItem[] = [];
+  hasInputs = false;
   /** What follows the last `-O`. */
   level: string | undefined;
-  isVerbose: boolean;
+  isVerbose = false;
   /** False under `-fno-lto`. */
-  joinsProgram: boolean;
-  reportsStack: boolean;
-  reportsSizes: boolean;
-  usesSmallRuntime: boolean;
-  usesLld: boolean;
-  options: CompileOptions;
+  joinsProgram = true;
+  reportsStack = false;
+  reportsSizes = false;
+  usesSmallRuntime = false;
+  usesLld = false;
+  options: CompileOptions = {};
+
+  constructor(readonly mode: Mode) {}
 }
 
 const takesNextWord =
@@ -85,7 +88,7 @@ function languageByName(path: string, isCxxDriver: boolean): string | null {
   return extension === ".s" ? "assembler" : extension === ".ll" ? "ir" : null;
 }
 
-function modeOf(words: readonly string[]): Invocation["mode"] {
+function modeOf(words: readonly string[]): Mode {
   if (words.some((word) => /^(--?print-|-dump(machine|(full)?version|specs)$)/.test(word))) return "query";
   if (words.some((word) => /^-(E|MM?|fsyntax-only|emit-llvm)$/.test(word))) return "preprocess";
   return words.includes("-S") ? "-S" : words.includes("-c") ? "-c" : "link";
@@ -107,12 +110,7 @@ function grouped(words: readonly string[]): string[][] {
 
 export function parseArguments(words: readonly string[], isCxxDriver: boolean): Invocation {
   const groups = grouped(words);
-  const it: Invocation = {
-    ...{ mode: modeOf(groups.map(([word]) => word)), output: undefined, level: undefined, options: {} },
-    ...{ sources: [], toolchainFlags: [], compileFlags: [], assemblerFlags: [], linkItems: [], hasInputs: false },
-    ...{ isVerbose: false, joinsProgram: true, reportsStack: false, reportsSizes: false },
-    ...{ usesSmallRuntime: false, usesLld: false },
-  };
+  const it = new Invocation(modeOf(groups.map(([word]) => word)));
   let forcedLanguage = "none";
   for (const group of groups) {
     const [word, value] = group;

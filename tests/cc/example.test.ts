@@ -7,6 +7,9 @@ import { m0, m4, m33, runExecutable } from "../support/machines.js";
 import { attemptTool, scratchFolder, tool } from "../support/tools.js";
 import { examplePath, linkers } from "./project.js";
 
+// These builds run the bundle, which coverage cannot see into.
+process.env.NODE_V8_COVERAGE = "";
+
 const expected = {
   output:
     "checksum 1930521270\nsquare 1, total 1\nsquare 4, total 5\nsquare 9, total 14\nsquare 16, total 30\nthe timer ticks\n",

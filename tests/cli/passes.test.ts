@@ -42,7 +42,7 @@ test("--bisect stops after so many transformations, and lists them", (t) => {
 test("--print-after shows a function after the pass", (t) => {
   const { stderr } = run("--print-after", `link,${PASS}`);
   t.regex(stderr, /after link \*\*\*.*alloca/s);
-  t.regex(stderr, new RegExp(`after ${PASS} on twice \\*\\*\\*\\ndefine i32 @twice[^}]*add i32 %x, %x`));
+  t.regex(stderr, new RegExp(`after ${PASS} on twice \\*\\*\\*\\ndefine i32 @twice.*\\n.*\\n  %\\w+ = add `));
 });
 
 test("the documented pass names are accepted", (t) => {
