@@ -10,6 +10,7 @@ import { decodeText, readBytes, readText } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import type { Invocation, Source } from "./arguments.js";
 import { withCargo } from "./carrier.js";
+import { translateFlags } from "./gcc-dialect.js";
 import { stackUsage } from "./reports.js";
 import { clangLevel, clangMachineFlags, clangPath, frontEndFlags, runOrFail, wantsSpeed } from "./toolchain.js";
 
@@ -46,7 +47,7 @@ export function withAttribute(line: string, attribute: string): string {
 
 /** What only shows in flags and attributes. Everything else that is unsupported, the compiler refuses itself. */
 function refuseUnsupported(ir: string, { compileFlags }: Invocation): void {
-  const flag = compileFlags.find((word) => /^-f(ropi|rwpi|coverage|profile-\w+|sanitize=.*)$/.test(word));
+  const flag = compileFlags.find((word) => /^-f(ropi|rwpi|emulated-tls|no-zero-initialized-in-bss)$/.test(word));
   if (flag) throw new InputError(`${flag} is not supported`);
   // An exception that passes through a function needs unwind tables for it.
   const groups = new Map([...ir.matchAll(/^attributes (#\d+) = (.*)/gm)].map(([, number, text]) => [number, text]));
@@ -72,11 +73,22 @@ function compileAlone(ir: string, name: string, invocation: Invocation): Compila
 }
 
 async function compileByClang(ir: string, invocation: Invocation): Promise<Uint8Array> {
-  const backEndFlags = invocation.compileFlags.filter((flag) =>
-    /^-(f(function-sections|data-sections|ropi|rwpi|pic|PIC|pie|PIE)|mexecute-only)$/.test(flag),
-  );
   const target = [...clangMachineFlags(invocation), ...ownTarget(ir), "-Wno-override-module"];
-  const words = [...target, clangLevel(invocation), ...backEndFlags, ...VERBATIM, "-fno-addrsig"];
+  const codeFlags = translateFlags(invocation.compileFlags.filter((flag) => /^-(f|m(?!llvm))/.test(flag)));
+  // GNU as's listing options have no equivalent.
+  const assemblerFlags = invocation.assemblerFlags
+    .filter((flag) => !flag.startsWith("-a"))
+    .map((flag) => `-Wa,${flag}`);
+  const words = [
+    ...target,
+    clangLevel(invocation),
+    "-fno-addrsig",
+    ...codeFlags,
+    ...assemblerFlags,
+    ...VERBATIM,
+    "-w",
+    "-Qunused-arguments",
+  ];
   const mode = invocation.mode === "-S" ? "-S" : "-c";
   return (await runOrFail(clangPath(), [...words, mode, "-x", "ir", "-", "-o", "-"], { input: ir, stdio: "pipe" }))
     .output;

@@ -1,4 +1,5 @@
 /** What makes clang read a project that was written for GCC as GCC does. */
+import { InputError } from "../support/errors.js";
 
 /** GCC's options that clang refuses or ignores, with what to give it instead. Those with nothing only tune GCC's code. */
 const translations: readonly (readonly [RegExp, readonly string[]])[] = [
@@ -22,6 +23,9 @@ const translations: readonly (readonly [RegExp, readonly string[]])[] = [
 ];
 
 export function translateFlags(flags: readonly string[]): string[] {
+  // clang accepts these for bare metal, and does nothing.
+  const ignored = flags.find((flag) => /^-pg?$/.test(flag));
+  if (ignored) throw new InputError(`${ignored} is not supported`);
   return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
 }
 

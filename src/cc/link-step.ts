@@ -5,10 +5,10 @@
 import { type Compilation, compileInputs } from "../driver/compile.js";
 import type { CompileOptions } from "../driver/options.js";
 import { withScratchFolder } from "../driver/tools.js";
-import type { ObjectFile } from "../elf/object.js";
+import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
 import { smallHelpers } from "../image/runtime.js";
-import { SymbolTable } from "../image/symbols.js";
+import { redirectRelocations, SymbolTable } from "../image/symbols.js";
 import { writeOutput } from "../support/files.js";
 import type { Target } from "../target/target.js";
 import type { Invocation } from "./arguments.js";
@@ -54,6 +54,22 @@ function withSmallRuntime(line: LinkLine, target: Target, names: ReadonlySet<str
   };
   const at = line.findIndex((word) => typeof word === "string" && systemLibrary.test(word));
   return line.toSpliced(at < 0 ? line.length : at, 0, memoryFile("thimble-runtime.o", writeElf(needed)));
+}
+
+/**
+ * A joined program knows more alignments, and so may call `__aeabi_memcpy4` where its files called `__aeabi_memcpy`.
+ * If the project defines only the latter, the library's would come in beside it, so the calls go to the one in use.
+ */
+function objectBytes({ object }: Compilation, { mentions }: Survey): Uint8Array {
+  const renamed = new Map<ObjectSymbol, ObjectSymbol>();
+  for (const symbol of object.symbols) {
+    const name = symbol.name.match(/^__aeabi_mem[a-z]+(?=[48]$)/)?.[0];
+    if (!name || mentions.has(symbol.name) || !mentions.has(name)) continue;
+    renamed.set(symbol, object.symbols.find((other) => other.name === name) ?? { ...symbol, name });
+  }
+  const resolve = (symbol: ObjectSymbol): ObjectSymbol => renamed.get(symbol) ?? symbol;
+  redirectRelocations(object.sections, resolve);
+  return writeElf({ ...object, symbols: [...new Set(object.symbols.map(resolve))] });
 }
 
 interface Outcome {
@@ -109,7 +125,7 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
   const { program, singles } = outcome;
   let final = line;
   if (program)
-    final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, memoryFile(PROGRAM_NAME, writeElf(program.object)));
+    final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, memoryFile(PROGRAM_NAME, objectBytes(program, facts)));
   if (invocation.usesSmallRuntime) {
     const objects = [program, ...singles.values()].flatMap((compilation) => compilation?.object ?? []);
     const names = new Set([
@@ -119,7 +135,7 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
     final = withSmallRuntime(final, program?.target ?? (await targetOf(invocation)), names);
   }
   const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
-  for (const [marker, { object }] of singles) replacements.set(marker, writeElf(object));
+  for (const [marker, single] of singles) replacements.set(marker, objectBytes(single, facts));
   await runLinker(final, replacements);
   writeReports(invocation, plan, outcome, output);
 }

@@ -97,9 +97,11 @@ export async function linkCommand(
   const gcc = gccPath(invocation);
   const driver = gcc && isCxx ? gcc.replace(/gcc(?=[^\\/]*$)/, "g++") : (gcc ?? clangPath());
   const clangWords = [...(isCxx ? ["--driver-mode=g++"] : []), ...clangMachineFlags(invocation)];
-  // picolibc's specs choose a printf by these macros.
-  const macros = invocation.compileFlags.filter((flag) => flag.startsWith("-DPICOLIBC_"));
-  const machine = gcc ? [...gccFlags(invocation), ...macros, "-fno-use-linker-plugin"] : clangWords;
+  // picolibc's specs choose a printf by macros. A long option that nothing knows is for the driver to refuse.
+  const linkFlags = invocation.compileFlags.filter((flag) =>
+    /^(-DPICOLIBC_|--|-(shared|(static-)?pie|fprofile-arcs)$)/.test(flag),
+  );
+  const machine = [...(gcc ? [...gccFlags(invocation), "-fno-use-linker-plugin"] : clangWords), ...linkFlags];
   const { status, errors } = await runTool(driver, [...machine, ...items, "-o", "a.out", "-###"]);
   const line = errors.match(/^ .*/gm)?.at(-1);
   if (status !== 0 || !line) throw new InputError(errors.match(/error: (.*)/)?.[1] ?? `${driver} cannot link this`);

@@ -11,7 +11,15 @@ export interface TargetRequest {
 }
 
 const fpusWeakestFirst = ["none", "fpv4-sp-d16", "fpv5-sp-d16", "fpv5-d16"];
-const refusedFeatures = { "+execute-only": "execute-only code", "+long-calls": "long calls (-mlong-calls)" };
+/** Target features and function attributes that ask the back end for something that it does not do. */
+const refusedRequests = Object.entries({
+  "+execute-only": "execute-only code",
+  "+long-calls": "long calls (-mlong-calls)",
+  "instrument-function-entry-inlined": "profiling calls (-pg)",
+  "patchable-function-entry": "a patchable entry",
+  "branch-target-enforcement": "branch protection",
+  "sign-return-address": "branch protection",
+});
 
 /** The parser has refused other targets' triples. */
 const tripleOf = ({ triple }: Module): Triple => present(parseTriple(triple), "a Cortex-M triple");
@@ -24,8 +32,10 @@ function attributeText(subject: IrFunction, name: string): string {
 
 function refuseUnsupported(module: Module): void {
   for (const subject of module.functions()) {
-    for (const [feature, what] of Object.entries(refusedFeatures)) {
-      if (attributeText(subject, "target-features").includes(feature)) {
+    const features = attributeText(subject, "target-features");
+    for (const [name, what] of refusedRequests) {
+      const isAsked = subject.hasAttribute(name) && !/^(false|none|0)$/.test(attributeText(subject, name));
+      if (isAsked || features.includes(name)) {
         throw new InputError(`'${subject.name}' asks for ${what}, which is not supported`, subject.origin);
       }
     }

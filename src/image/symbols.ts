@@ -57,6 +57,17 @@ export class SymbolTable {
   }
 }
 
+export function redirectRelocations(
+  sections: readonly ObjectSection[],
+  resolve: (symbol: ObjectSymbol) => ObjectSymbol,
+): void {
+  for (const { relocations } of sections) {
+    relocations.forEach((relocation, at) => {
+      relocations[at] = { ...relocation, symbol: relocation.symbol && resolve(relocation.symbol) };
+    });
+  }
+}
+
 /** Several objects as one, which keeps the first one's build attributes. It takes over their sections. */
 export function joinObjects(inputs: readonly NamedObject[]): ObjectFile {
   if (inputs.length === 1) return inputs[0].object;
@@ -64,11 +75,7 @@ export function joinObjects(inputs: readonly NamedObject[]): ObjectFile {
   const sections = inputs.flatMap(({ object }, at) =>
     object.sections.filter(({ type }) => at === 0 || type !== SectionType.armAttributes),
   );
-  for (const { relocations } of sections) {
-    relocations.forEach((relocation, at) => {
-      relocations[at] = { ...relocation, symbol: relocation.symbol && table.resolve(relocation.symbol) };
-    });
-  }
+  redirectRelocations(sections, (symbol) => table.resolve(symbol));
   const kept = new Set<ObjectSymbol["section"]>([...sections, "undefined", "absolute", "common"]);
   return {
     sections,

@@ -50,12 +50,13 @@ test("a project written for GCC keeps its meaning", (t) => {
 
 test("a flag that cannot be honoured is an error", (t) => {
   const project = new Project({ "a.c": square });
-  for (const flag of ["-fcall-saved-r3", "-ffixed-r2", "-fsso-struct=big-endian"]) {
+  for (const flag of ["-fcall-saved-r3", "-ffixed-r2", "-pg", "-fsso-struct=big-endian"]) {
     const { status, stderr } = project.attempt("-c", "a.c", flag);
     t.is(status, 1, flag);
     t.true(stderr.includes(flag.split("=")[0]), stderr);
   }
   t.false(existsSync(join(project.folder, "a.o")));
+  t.regex(project.attempt("startup.o", "--small-runtimes").stderr, /error: .*--small-runtimes/);
 });
 
 test("clang compiles what thimble cannot, and one line says so", (t) => {
@@ -71,6 +72,9 @@ test("clang compiles what thimble cannot, and one line says so", (t) => {
   t.true(project.elf("secure.o").symbols.some(({ name }) => name === "__acle_se_gate"));
   t.regex(project.cc("-c", "far.c", "-mlong-calls"), /long calls/);
   t.is(project.result("far.o", "a.c"), 10);
+  project.write("zero.c", "int zero = 0;");
+  t.regex(project.cc("-c", "zero.c", "-fno-zero-initialized-in-bss"), /clang compiles/);
+  t.true(project.elf("zero.o").sections.some(({ name }) => name === ".data.zero"));
 });
 
 test("C++ files share their templates", (t) => {
