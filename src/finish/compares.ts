@@ -11,8 +11,18 @@ import { Condition } from "../isa/instruction.js";
 import { areIndependent, sparesFlags } from "../machine/dependence.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
-import { liveAfterEach } from "../machine/liveness.js";
-import { ALL_FLAGS, C, flagsRead, flagsWritten, N, readSet, V, writeSet, Z } from "../machine/register-set.js";
+import {
+  ALL_FLAGS,
+  C,
+  flagsRead,
+  flagsWritten,
+  liveBefore,
+  N,
+  readSet,
+  V,
+  writeSet,
+  Z,
+} from "../machine/register-set.js";
 import { bytesOf } from "../machine/size.js";
 import { Feature, has, type Target } from "../target/target.js";
 
@@ -123,17 +133,19 @@ export function testResults({ blocks }: MachineFunction): void {
 }
 
 /** Needs liveness, and leaves it stale. */
-export function removeCompares({ blocks, target }: MachineFunction): void {
+export function removeCompares({ blocks, target }: MachineFunction): boolean {
+  let changed = false;
   for (const block of blocks) {
     const { instructions } = block;
-    let liveAfter: number[] | null = null;
+    let live = liveBefore(block.terminator, block.liveOut);
     for (let position = instructions.length - 2; position >= 0; position--) {
       const { name } = instructions[position];
-      if (name !== "cmp.i" && name !== "cmp.r") continue;
-      liveAfter ??= liveAfterEach(block);
-      if (reuseFlags(block, position, liveAfter[position] & ALL_FLAGS, target)) liveAfter = null;
+      if ((name === "cmp.i" || name === "cmp.r") && reuseFlags(block, position, live & ALL_FLAGS, target))
+        changed = true;
+      else live = liveBefore(instructions[position], live);
     }
   }
+  return changed;
 }
 
 /** cmp r0, #0; beq  =>  cbz. Needs liveness. */

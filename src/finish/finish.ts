@@ -53,10 +53,12 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
   /** Each optional pass finds liveness and flag effects up to date, and `after` makes them so again. */
   const run = (
     pass: string,
-    work: (machine: MachineFunction) => unknown,
+    work: (machine: MachineFunction) => boolean,
     after = (): void => removeDeadInstructions(machine),
-  ): void => {
-    if (isWanted(pass) && options.step(pass, () => work(machine)) !== false) after();
+  ): boolean => {
+    const changed = isWanted(pass) && options.step(pass, () => work(machine));
+    if (changed) after();
+    return changed;
   };
   const hasBranches = machine.blocks.length > 1;
   if (machine.convention.testsResult) testResults(machine);
@@ -64,12 +66,10 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
   run("known-values", useKnownValues, tidy);
   run("reuse-flags", removeCompares);
   if (hasBranches) {
-    run("merge-tails", mergeTails, tidy);
-    run("hoist-moves", hoistAboveBranches, tidy);
-    if (options.effort !== "quick") {
-      run("known-values", useKnownValues, tidy);
-      run("reuse-flags", removeCompares);
-      run("merge-tails", mergeTails, tidy);
+    const merged = run("merge-tails", mergeTails, tidy);
+    if ((run("hoist-moves", hoistAboveBranches, tidy) || merged) && options.effort !== "quick") {
+      const changed = run("known-values", useKnownValues, tidy);
+      if (run("reuse-flags", removeCompares) || changed) run("merge-tails", mergeTails, tidy);
     }
   }
   const frame = options.step("frame", () => buildFrame(machine, isWanted("tail-calls")));

@@ -268,12 +268,11 @@ export function buildFrame(machine: MachineFunction, allowsTailCalls: boolean): 
     instructions.push(terminator.with(terminator.operands.with(-2, popped)));
   }
   const changed = frame.clobbers | (builder.disturbed & clobbers);
-  for (const { terminator } of exits) {
+  for (const { instructions, terminator } of exits) {
     // From here on no pass may disturb a register that callers will be told is safe.
-    const { operands } = terminator;
-    const popped = operands[operands.length - 2];
-    const relied = ~changed & ~popped & lowMask(SP);
-    operands[operands.length - 1] |= relied | STACK | (popped === 0 ? LINK : 0);
+    const [popped, kept] = terminator.operands.slice(-2);
+    const relied = (~changed & ~popped & lowMask(SP)) | STACK | (popped === 0 ? LINK : 0);
+    instructions[instructions.length - 1] = terminator.with(terminator.operands.with(-1, kept | relied));
   }
   if (tailCalls.size > 0) machine.relink();
   new StackAccess(machine, layout.offsets).resolve();

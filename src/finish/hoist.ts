@@ -70,14 +70,16 @@ function speculate(fork: MachineBlock, arm: MachineBlock, other: MachineBlock, t
 }
 
 /** Needs liveness, and leaves blocks for `tidyBlocks`. */
-export function hoistAboveBranches({ blocks, target }: MachineFunction): void {
+export function hoistAboveBranches({ blocks, target }: MachineFunction): boolean {
+  let changed = false;
   for (let index = blocks.length - 1; index >= 0; index--) {
     const fork = blocks[index];
     if (fork.terminator.opcode.kind !== "branch") continue;
     const [first, second] = fork.successors;
-    if (isPrivate(first) && isPrivate(second)) while (hoistCommonHead(fork, target));
+    if (isPrivate(first) && isPrivate(second)) while (hoistCommonHead(fork, target)) changed = true;
     const [shorter, longer] =
       first.instructions.length <= second.instructions.length ? [first, second] : [second, first];
-    if (!speculate(fork, shorter, longer, target)) speculate(fork, longer, shorter, target);
+    if (speculate(fork, shorter, longer, target) || speculate(fork, longer, shorter, target)) changed = true;
   }
+  return changed;
 }

@@ -16,6 +16,7 @@ import { distanceBetween, type Slot, type Source } from "../machine/source.js";
 import { trailingZeros } from "../support/bits.js";
 import { Dominators } from "../support/graph.js";
 import { S0, SP } from "../target/registers.js";
+import { Feature, has } from "../target/target.js";
 
 const MAX_SLOTS = 32;
 /** Places are the 16 core registers, then the spill slots that are followed. */
@@ -35,7 +36,7 @@ const registerForms: Readonly<Record<string, string>> = {
 };
 
 /** By place: a number for the value there. Negative numbers stand for sources. */
-type State = Int32Array;
+type State = number[];
 
 class ValueTracker {
   private readonly places = new Map<Slot, number>();
@@ -44,7 +45,7 @@ class ValueTracker {
   private readonly exitStates: (State | undefined)[] = [];
   private dominators: Dominators<MachineBlock> | null = null;
   private valueCount = 0;
-  private state: State = new Int32Array(0);
+  private state: State = [];
   /** By register: the one that this block last copied it from. It counts only while the two hold the same value. */
   private readonly copiedFrom = new Int32Array(SP);
 
@@ -58,7 +59,8 @@ class ValueTracker {
     }
   }
 
-  run(): void {
+  run(): boolean {
+    let changed = false;
     for (const block of this.machine.blocks) {
       this.enter(block);
       this.copiedFrom.fill(-1);
@@ -67,10 +69,12 @@ class ValueTracker {
       block.instructions.forEach((instruction, at) => {
         const improved = this.visit(this.bypassCopies(instruction, liveAfter[at]), liveAfter[at]);
         if (improved !== null) kept.push(improved);
+        changed ||= improved !== instruction;
       });
       block.instructions = kept;
       this.exitStates[block.index] = this.state;
     }
+    return changed;
   }
 
   private numberOf(source: Source): number {
@@ -101,9 +105,9 @@ class ValueTracker {
   private enter(block: MachineBlock): void {
     const earlier = block.isPinned ? [] : block.predecessors.filter(({ index }) => index < block.index);
     const states = earlier.map((from) => this.stateOnEdge(from, block, this.exitStates[from.index] as State));
-    this.state = states.length > 0 ? states[0].slice() : new Int32Array(FIRST_SLOT + this.places.size);
+    this.state = states.length > 0 ? states[0].slice() : new Array<number>(FIRST_SLOT + this.places.size).fill(0);
     const { state } = this;
-    for (let place = 0; place < state.length; place++) {
+    for (let place = 0; place < state.length && states.length !== 1; place++) {
       if (states.length > 0 && states.every((other) => other[place] === states[0][place])) continue;
       // Places that agree with each other on every path still do.
       let twin = states.length > 0 ? states[0].indexOf(states[0][place]) : place;
@@ -188,12 +192,15 @@ class ValueTracker {
       if (first < S0 && state[place] === state[first]) return null;
       state[place] = first < S0 ? state[first] : ++this.valueCount;
     }
-    const improved =
-      instruction.pricing?.tiedBytes === 2 || instruction.name in registerForms
-        ? this.narrowed(instruction)
-        : instruction;
+    const improved = this.mayBeWide(instruction) ? this.narrowed(instruction) : instruction;
     this.forget(writeSet(instruction));
     return improved;
+  }
+
+  private mayBeWide({ pricing, operands, name }: MachineInstruction): boolean {
+    if (pricing === null || !has(this.machine.target, Feature.thumb2)) return false;
+    const isNarrow = pricing.untiedBytes === 2 && operands.every((operand, at) => operand < 8 || at > 2);
+    return !isNarrow && (pricing.tiedBytes === 2 || name in registerForms);
   }
 
   private cheaperMove(instruction: MachineInstruction, value: number, liveAfter: number): MachineInstruction {
@@ -277,7 +284,8 @@ function removeUnreadSpills({ blocks }: MachineFunction): void {
 }
 
 /** Needs liveness, and the blocks in reverse postorder. */
-export function useKnownValues(machine: MachineFunction): void {
-  new ValueTracker(machine).run();
-  removeUnreadSpills(machine);
+export function useKnownValues(machine: MachineFunction): boolean {
+  const changed = new ValueTracker(machine).run();
+  if (changed) removeUnreadSpills(machine);
+  return changed;
 }

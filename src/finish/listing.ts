@@ -47,18 +47,17 @@ export function expandPseudos(machine: MachineFunction): void {
   }
   for (const block of machine.blocks) {
     const liveAfter = liveAfterEach(block);
-    block.instructions = block.instructions.flatMap((instruction, at) => {
+    const expanded: MachineInstruction[] = [];
+    block.instructions.forEach((instruction, at) => {
       const { opcode, operands, source } = instruction;
-      if (opcode.kind === "copy") return instruction.become(copyName(operands[0], operands[1]), operands);
-      if (opcode.kind !== "constant" || source === null) return instruction;
-      return expandConstant(
-        instruction,
-        source,
-        liveAfter[at],
-        machine.target,
-        (loadCounts.get(source) ?? 0) >= POOL_WORTHY_LOADS,
-      );
+      if (opcode.kind === "copy") expanded.push(instruction.become(copyName(operands[0], operands[1]), operands));
+      else if (opcode.kind !== "constant" || source === null) expanded.push(instruction);
+      else {
+        const prefersPool = (loadCounts.get(source) ?? 0) >= POOL_WORTHY_LOADS;
+        expanded.push(...expandConstant(instruction, source, liveAfter[at], machine.target, prefersPool));
+      }
     });
+    block.instructions = expanded;
     assignFlagEffects(block.instructions, block.liveOut);
   }
 }

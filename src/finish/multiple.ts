@@ -28,6 +28,7 @@ function stepOf({ name, operands, flags }: MachineInstruction, register: number)
 }
 
 class BlockJoiner {
+  changed = false;
   private readonly instructions: MachineInstruction[];
   private readonly liveAfter: number[];
 
@@ -66,6 +67,7 @@ class BlockJoiner {
     const live = liveAfterEach({ instructions: span, liveOut: this.liveAfter[last] });
     this.instructions.splice(first, last + 1 - first, ...span);
     this.liveAfter.splice(first, last + 1 - first, ...live);
+    this.changed = true;
     return true;
   }
 
@@ -219,10 +221,14 @@ function joinFloatMoves({ instructions }: MachineBlock): void {
 }
 
 /** Needs liveness, real instructions and resolved slots. */
-export function joinAccesses({ blocks, target }: MachineFunction): void {
+export function joinAccesses({ blocks, target }: MachineFunction): boolean {
+  let changed = false;
   for (const block of blocks) {
     if (block.instructions.length <= 2) continue;
-    new BlockJoiner(block, target).run();
+    const joiner = new BlockJoiner(block, target);
+    joiner.run();
     joinFloatMoves(block);
+    changed ||= joiner.changed;
   }
+  return changed;
 }

@@ -111,8 +111,10 @@ function mergeInto(machine: MachineFunction, join: MachineBlock, pending: Machin
 }
 
 /** Needs liveness, and leaves blocks for `tidyBlocks`. */
-export function mergeTails(machine: MachineFunction): void {
+export function mergeTails(machine: MachineFunction): boolean {
+  const blockCount = machine.blocks.length;
   shareExits(machine);
   const pending = machine.blocks.filter(({ predecessors }) => predecessors.length > 1);
   for (let join = pending.pop(); join !== undefined; join = pending.pop()) mergeInto(machine, join, pending);
+  return machine.blocks.length > blockCount;
 }

@@ -79,6 +79,9 @@ export class MachineInstruction {
   origin: Origin = unknownOrigin;
   madeBy = "";
   pricing: Pricing | null = null;
+  /** Remembered by `readSet` and `writeSet`, without the flags; -1 until then. Operands do not change afterwards. */
+  registersRead = -1;
+  registersWritten = -1;
 
   constructor(
     public opcode: Opcode,
@@ -99,7 +102,7 @@ export class MachineInstruction {
 
   /** The same instruction on other operands. */
   with(operands: number[]): MachineInstruction {
-    const copy = this.become(this.opcode.name, operands);
+    const copy = this.passOn(new MachineInstruction(this.opcode, operands));
     copy.defCount = this.defCount;
     copy.useCount = this.useCount;
     copy.source = this.source;
@@ -110,7 +113,12 @@ export class MachineInstruction {
 
   /** Another operation doing this one's job, with its predicate, flag effect, memory facts and origin. */
   become(name: string, operands: number[]): MachineInstruction {
-    const made = this.beside(name, operands);
+    return this.passOn(new MachineInstruction(opcodeNamed(name), operands));
+  }
+
+  private passOn(made: MachineInstruction): MachineInstruction {
+    made.origin = this.origin;
+    made.madeBy = this.madeBy;
     made.condition = this.condition;
     made.flags = this.flags;
     made.slot = this.slot;

@@ -1,25 +1,36 @@
 /** Liveness of physical registers and of each flag, after allocation. */
 import type { MachineBlock, MachineFunction } from "./function.js";
 import type { MachineInstruction } from "./instruction.js";
-import { ALL_FLAGS, flagsAtRisk, flagsRead, flagsWritten, liveBefore, OTHER_FLOATS, STACK } from "./register-set.js";
+import {
+  ALL_FLAGS,
+  flagsAtRisk,
+  flagsRead,
+  flagsWritten,
+  killedSet,
+  liveBefore,
+  OTHER_FLOATS,
+  readSet,
+  STACK,
+} from "./register-set.js";
 
 const ALWAYS_LIVE = STACK | OTHER_FLOATS;
 
 /** Fills in each block's `liveIn` and `liveOut`. Blocks in reverse postorder converge soonest. */
 export function computeLiveness({ blocks }: MachineFunction): void {
-  const exposed = new Int32Array(blocks.length);
-  const passed = new Int32Array(blocks.length);
+  const exposed: number[] = [];
+  const passed: number[] = [];
   for (const block of blocks) {
-    const { instructions, index } = block;
-    let fromNothing = 0;
-    let fromEverything = -1;
+    const { instructions } = block;
+    let read = 0;
+    let killed = 0;
     for (let at = instructions.length - 1; at >= 0; at--) {
-      fromNothing = liveBefore(instructions[at], fromNothing);
-      fromEverything = liveBefore(instructions[at], fromEverything);
+      const killedHere = killedSet(instructions[at]);
+      read = (read & ~killedHere) | readSet(instructions[at]);
+      killed |= killedHere;
     }
-    exposed[index] = fromNothing;
-    passed[index] = fromEverything;
-    block.liveIn = fromNothing;
+    exposed.push(read);
+    passed.push(~killed);
+    block.liveIn = read;
   }
   for (let changed = true; changed; ) {
     changed = false;

@@ -38,7 +38,8 @@ export function flagsTestedBy(condition: number): number {
 export function flagsRead(instruction: MachineInstruction): number {
   const { opcode, operands } = instruction;
   if (opcode.kind === "return") return operands[operands.length - 1] & ALL_FLAGS;
-  return opcode.kind === "branch-zero" ? 0 : opcode.readsFlags | flagsTestedBy(instruction.condition);
+  const isTested = instruction.condition !== Condition.al && opcode.kind !== "branch-zero";
+  return isTested ? opcode.readsFlags | flagsTestedBy(instruction.condition) : opcode.readsFlags;
 }
 
 /** The flags that change if it takes a form that sets them. */
@@ -52,28 +53,39 @@ export function flagsWritten(instruction: MachineInstruction): number {
   return instruction.flags === "set" || instruction.opcode.alwaysWritesFlags ? flagsAtRisk(instruction) : 0;
 }
 
+function findRegisters(instruction: MachineInstruction): void {
+  const { operands, opcode, defCount, boundary, source } = instruction;
+  let read = opcode.implicitReads | (source?.slot ? 1 << SP : 0);
+  let written =
+    opcode.implicitWrites | (boundary === null ? 0 : boundary.clobbers | setOfFloats(boundary.floatClobbers));
+  for (let at = 0; at < defCount; at++) written |= setOf(operands[at]);
+  for (let at = defCount + instruction.useCount - 1; at >= defCount; at--) read |= setOf(operands[at]);
+  if (opcode.list === "read") read |= operands[operands.length - 1];
+  if (opcode.list === "written") written |= operands[operands.length - 1];
+  instruction.registersRead = read;
+  instruction.registersWritten = written;
+}
+
 /** Everything that an allocated instruction reads. */
 export function readSet(instruction: MachineInstruction): number {
-  const { operands, opcode, defCount } = instruction;
-  let set = flagsRead(instruction) | opcode.implicitReads;
-  for (let at = defCount + instruction.useCount - 1; at >= defCount; at--) set |= setOf(operands[at]);
-  if (opcode.list === "read") set |= operands[operands.length - 1];
-  return instruction.source?.slot ? set | (1 << SP) : set;
+  if (instruction.registersRead < 0) findRegisters(instruction);
+  return instruction.registersRead | flagsRead(instruction);
 }
 
 /** Everything that an allocated instruction may write. */
 export function writeSet(instruction: MachineInstruction): number {
-  const { operands, opcode, boundary } = instruction;
-  let set = flagsWritten(instruction) | opcode.implicitWrites;
-  for (let at = instruction.defCount - 1; at >= 0; at--) set |= setOf(operands[at]);
-  if (opcode.list === "written") set |= operands[operands.length - 1];
-  return boundary === null ? set : set | boundary.clobbers | setOfFloats(boundary.floatClobbers);
+  if (instruction.registersRead < 0) findRegisters(instruction);
+  return instruction.registersWritten | flagsWritten(instruction);
+}
+
+/** What it is sure to overwrite. */
+export function killedSet(instruction: MachineInstruction): number {
+  return instruction.condition === Condition.al ? writeSet(instruction) & ~OTHER_FLOATS : 0;
 }
 
 /** What is live before an allocated instruction, given what is live after it. */
 export function liveBefore(instruction: MachineInstruction, liveAfter: number): number {
-  const killed = instruction.condition === Condition.al ? writeSet(instruction) & ~OTHER_FLOATS : 0;
-  return (liveAfter & ~killed) | readSet(instruction);
+  return (liveAfter & ~killedSet(instruction)) | readSet(instruction);
 }
 
 export const LINK = 1 << LR;

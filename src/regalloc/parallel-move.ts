@@ -25,6 +25,7 @@ export function sequenceMoves(
   model: MachineInstruction,
   into: MachineInstruction[],
 ): void {
+  if (moves.every(({ to, from }) => to === from)) return;
   let pending = moves.filter(({ to, from }) => to !== from);
   const stacked: number[] = [];
   while (pending.length > 0) {

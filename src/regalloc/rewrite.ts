@@ -2,9 +2,11 @@
 import type { MachineFunction } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { accessSlot } from "../machine/moves.js";
+import { setOf } from "../machine/register-set.js";
 import { narrowest, plainBytes } from "../machine/size.js";
 import { trailingZeros } from "../support/bits.js";
 import { present } from "../support/errors.js";
+import { addTo } from "../support/lists.js";
 import { IP, LR, S0 } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import { assignHomes, type Homes } from "./homes.js";
@@ -37,9 +39,9 @@ class Rewriter {
     this.ranges = webs.pressure.ranges;
     this.numbering = this.ranges.numbering;
     this.homes = assignHomes(webs);
-    webs.pressure.loadedAt.forEach((index, piece) => {
-      if (index >= 0) this.earlyLoads.set(index, [...(this.earlyLoads.get(index) ?? []), webs.ofPiece[piece]]);
-    });
+    const { loadedAt } = webs.pressure;
+    for (let piece = 0; piece < loadedAt.length; piece++)
+      if (loadedAt[piece] >= 0) addTo(this.earlyLoads, loadedAt[piece], webs.ofPiece[piece]);
   }
 
   run(): Rewritten {
@@ -192,9 +194,8 @@ class Rewriter {
 
   private scratchAmong(candidates: number, moves: readonly Move[], occupied: readonly number[]): number {
     let free = candidates & ~(1 << LR) & ~this.numbering.machine.target.reservedRegisters;
-    for (const register of [...occupied, ...moves.flatMap(({ to, from }) => [to, from])]) {
-      if (register < S0) free &= ~(1 << register);
-    }
+    for (const register of occupied) free &= ~setOf(register);
+    for (const { to, from } of moves) free &= ~setOf(to) & ~setOf(from);
     return free === 0 ? -1 : trailingZeros(free);
   }
 }

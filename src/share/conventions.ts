@@ -39,6 +39,7 @@ const RECURSIVE_SAVE_BYTES = 4;
 /** A change must promise this much, since the model is rough and AAPCS makes more code look alike. */
 const LEAST_GAIN_BYTES = 1.5;
 const SWEEPS = 3;
+const MAX_REGISTERS_TRIED = 3;
 
 /** The choices for one function. `parameters` and `results` map the registers that it was measured with to new ones. */
 class Choice {
@@ -219,15 +220,19 @@ export class ConventionSearch {
       [map[first], map[second]] = [map[second], map[first]];
     };
     for (const location of parameters.filter((at) => at >= 0 && at < LOW_COUNT)) {
+      const promising = promisingRegisters(choice, location, false);
       // The preserved registers in order, so that neighbours in the call graph tend to agree.
       for (const register of [4, 5, 6, 7, 0, 1, 2, 3]) {
+        if (!((promising >> register) & 1)) continue;
         const other = choice.parameters.indexOf(register);
         if (other !== location && (this.usable >> register) & 1)
           this.attempt(choice, () => swap(choice.parameters, location, other), LEAST_GAIN_BYTES);
       }
     }
     for (const location of results.length === 1 && results[0] < FIRST_PRESERVED ? results : []) {
+      const promising = promisingRegisters(choice, location, true);
       for (let other = 0; other < FIRST_PRESERVED; other++) {
+        if (!((promising >> choice.results[other]) & 1)) continue;
         if (other !== location && !((choice.extraSaved >> choice.results[other]) & 1))
           this.attempt(choice, () => swap(choice.results, location, other), LEAST_GAIN_BYTES);
       }
@@ -254,6 +259,23 @@ function mustJump({ calls }: CallNode): boolean {
 
 function registerOf({ register, isResult }: Passage, choice: Choice | undefined): number {
   return (isResult ? choice?.results[register] : choice?.parameters[register]) ?? register;
+}
+
+/** Where else the values that pass through a register are wanted, or could stay: elsewhere no move would be saved. */
+function promisingRegisters(choice: Choice, register: number, isResult: boolean): number {
+  const votes = new Array<number>(LOW_COUNT).fill(0);
+  for (const { state, passages } of choice.demands) {
+    const own = passages.filter((passage) => passage.register === register && passage.isResult === isResult);
+    if (own.length === 0 || state.flow.isConstant) continue;
+    const current = registerOf(own[0], choice);
+    const isBlocked = state.blocks[current] > 0;
+    for (let other = 0; other < LOW_COUNT; other++) {
+      if (other === current || state.blocks[other] > own.length) continue;
+      if (state.wishes[other] > 0 || isBlocked) votes[other] += own.length * (state.wishes[other] > 0 ? 2 : 1);
+    }
+  }
+  const ranked = [4, 5, 6, 7, 0, 1, 2, 3].filter((other) => votes[other] > 0).sort((a, b) => votes[b] - votes[a]);
+  return ranked.slice(0, MAX_REGISTERS_TRIED).reduce((set, other) => set | (1 << other), 0);
 }
 
 /** The registers that a bystander cannot be in across the call. */
