@@ -15,6 +15,8 @@ import type { RefineContext, RefinePass } from "./choices.js";
 
 /** Merging two blocks can make their predecessors equivalent; this many of them are looked at again. */
 const MAX_REVISITS = 8;
+/** Each merge rewrites the edge lists of its neighbours, so longer lists would make the pass quadratic. */
+const MAX_EDGES = 512;
 
 /** Numbers values by first appearance, so that lists of them make keys. */
 class Numbering {
@@ -31,7 +33,9 @@ class Numbering {
 function isMergeable(block: Block): boolean {
   if (block.index === 0 || block.addressTaken || block.first?.op === "phi") return false;
   const { op } = block.terminator;
-  return (op === "br" || op === "ret" || op === "unreachable") && block.predecessors.every(canRetarget);
+  if (block.successors.some(({ predecessors }) => predecessors.length > MAX_EDGES)) return false;
+  const canRedirect = (source: Block): boolean => canRetarget(source) && source.successors.length <= MAX_EDGES;
+  return (op === "br" || op === "ret" || op === "unreachable") && block.predecessors.every(canRedirect);
 }
 
 /** Equal for equivalent blocks. A value of the block's own counts only as such. */
