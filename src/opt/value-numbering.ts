@@ -67,6 +67,7 @@ export function numberValues(subject: IrFunction): boolean {
   /** Open addressing; each entry is a position in `leaders`, plus one. */
   const slots = new Int32Array(mask + 1);
   const leaders: Instruction[] = [];
+  const moved: Instruction[] = [];
   let changed = false;
 
   function number(instruction: Instruction): void {
@@ -85,7 +86,6 @@ export function numberValues(subject: IrFunction): boolean {
     slots[slot] = leaders.push(instruction);
   }
 
-  const moved: Instruction[] = [];
   for (const block of dominators.treeOrder()) {
     for (let at = block.first; at !== null; ) {
       const { next } = at;
@@ -98,7 +98,7 @@ export function numberValues(subject: IrFunction): boolean {
 }
 
 /** Legal IR wants the results of an operation that has several taken directly after it, each once. */
-export function gatherResults(producer: Instruction): void {
+function gatherResults(producer: Instruction): void {
   const kept: Instruction[] = [];
   for (const user of [...producer.users]) {
     const twin = kept.find((other) => isSameOperation(other, user));

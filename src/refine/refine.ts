@@ -6,7 +6,6 @@ import { isWanted, type PassContext } from "../opt/pass.js";
 import { promoteAllocas } from "../opt/promote-allocas.js";
 import { simplifyCfg } from "../opt/simplify-cfg.js";
 import { numberValues } from "../opt/value-numbering.js";
-import { useBranchFacts } from "./branch-facts.js";
 import { type Choice, type RefinePass, withChoices } from "./choices.js";
 import { dropUndemandedBits } from "./demanded-bits.js";
 import { deriveConstants } from "./derive-constants.js";
@@ -42,7 +41,6 @@ export const refinePasses: readonly RefinePass[] = [
   simplify,
   { name: "value-numbering", effort: "quick", run: numberValues },
   { name: "forward-memory", effort: "normal", run: forwardMemory },
-  { name: "branch-facts", effort: "normal", run: useBranchFacts },
   { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
   simplify,
   simplifyCfg,

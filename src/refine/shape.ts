@@ -87,7 +87,6 @@ function shapeEquality(compare: Instruction, rewriter: Rewriter): Value | null {
 function addedBy(instruction: Instruction, word: number, { known }: Rewriter): number | null {
   const [value] = instruction.operands;
   const changed = instruction.op === "and" ? ~word : word;
-  if (instruction.op === "or" && instruction.flags & Flag.disjoint) return word;
   if ((changed & ~(known.zeros(value) | known.ones(value))) !== 0) return null;
   const set = instruction.op === "and" ? 0 : changed & known.zeros(value);
   const cleared = instruction.op === "or" ? 0 : changed & known.ones(value);

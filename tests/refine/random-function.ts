@@ -95,6 +95,15 @@ export function randomFunction(tape, isThumb2) {
     (depth) => binary(pick(["shl", "lshr", "ashr"]), word(depth), binary("and", old(), wordConstant(pick([7, 31])))),
     (depth, by = amount()) => binary(pick(["ashr", "ashr", "lshr"]), binary("shl", word(depth), by), by),
     (depth) => builder.emit(pick(["zext", "sext"]), i32, [condition(depth)]),
+    (depth) => {
+      const union = binary(
+        "or",
+        binary("mul", word(depth), wordConstant(24)),
+        binary("and", operand(0), wordConstant(7)),
+      );
+      union.flags |= Flag.disjoint;
+      return union;
+    },
     (depth) => builder.select(condition(depth), operand(depth), operand(depth)),
     (depth) => builder.emit(isThumb2 ? pick(["bswap", "clz"]) : "bswap", i32, [word(depth)]),
     (depth) => binary(isThumb2 ? pick(["udiv", "sdiv"]) : "mul", word(depth), wordConstant(pick([2, 3, 16, 257, -4]))),
@@ -106,7 +115,8 @@ export function randomFunction(tape, isThumb2) {
   function diamond(depth) {
     const [left, right, join] = [subject.addBlock(), subject.addBlock(), subject.addBlock()];
     const field = next(3) ? null : binary("add", subject.parameters[0], wordConstant(4 * next(3)));
-    builder.branch(condition(1), left, right);
+    const test = condition(1);
+    builder.branch(test, left, right);
     const outer = words;
     const ends = [];
     const results = [left, right].map((arm) => {
@@ -120,6 +130,7 @@ export function randomFunction(tape, isThumb2) {
     });
     builder.block = join;
     words = [...outer, insertPhi(join, results, ends)];
+    if (next(4) === 0) words.push(builder.emit("zext", i32, [test]));
   }
 
   function loop(depth) {

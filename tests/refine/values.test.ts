@@ -20,6 +20,7 @@ const inputs = fc.array(fc.tuple(fc.constantFrom(0x1000, 0x20000000), word, word
   maxLength: 6,
 });
 const tapes = fc.noBias(fc.array(fc.nat(5039), { minLength: 0, maxLength: 400, size: "max" }));
+/** Set SEED and RUNS for a longer search. */
 const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 600) };
 
 for (const cpu of ["cortex-m0", "cortex-m4"]) {

@@ -3,6 +3,7 @@ import { wordConstant } from "../../ir/constants.js";
 import { Flag, type Instruction, type Value } from "../../ir/instruction.js";
 import { i32 } from "../../ir/types.js";
 import { highMask, lowMask } from "../../support/bits.js";
+import { addBytes, operationBytes } from "../costs.js";
 import { extendInLoad, narrowLoad } from "./loads.js";
 import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
 
@@ -46,6 +47,16 @@ export function simplifyOr(instruction: Instruction, rewriter: Rewriter): Value 
   const [left, right] = instruction.operands;
   if (survives(left, right, rewriter)) return right;
   if (survives(right, left, rewriter)) return left;
+  // The promise would not outlive demanded-bits.ts, and selection finds for itself what known bits can prove.
+  if (
+    right.kind === "integer" &&
+    instruction.flags & Flag.disjoint &&
+    (right.word & ~rewriter.known.zeros(left)) !== 0
+  ) {
+    const { target } = rewriter;
+    if (addBytes(target, right.word) <= operationBytes(target, "or", right.word))
+      return rewriter.binary("add", left, right);
+  }
   return (
     joinConstants(instruction, rewriter) ?? findRotation(left, right, rewriter) ?? findRotation(right, left, rewriter)
   );
