@@ -6,13 +6,20 @@
  *     define internal i32 @get(ptr %p) { ret (load %p) };  %v = call i32 @get(ptr %s)      =>      %v = load %s
  */
 import { cloneFunction } from "../../ir/clone.js";
-import { type Instruction, isLocal, replaceAllUses, type Value } from "../../ir/instruction.js";
+import {
+  type Argument,
+  type Instruction,
+  isLocal,
+  type Opcode,
+  replaceAllUses,
+  type Value,
+} from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { addTo } from "../../support/lists.js";
 import { Feature, has } from "../../target/target.js";
 import { isWanted, type ModulePass, type PassContext } from "../pass.js";
 import { CallLevels } from "../similar/call-levels.js";
-import { estimateBytes, instructionsOf, sum } from "../similar/estimate.js";
+import { estimateBytes, instructionsOf, loadingBytes, sum } from "../similar/estimate.js";
 import { intrinsicName } from "../similar/operations.js";
 import { canRearrange } from "../similar/safety.js";
 import { cleanUp } from "./clean-up.js";
@@ -21,10 +28,12 @@ import { canInline, canInlineAt, inlineCall, mustStaySingle, slotBytes, usesFloa
 import { directCallee, Survey } from "./survey.js";
 
 // Sizes are in instructions.
-/** What trials may compile: so much for each instruction of the module, within these bounds. */
-const budgets = { quick: 0, normal: 0.5, max: 20 } as const;
-const LEAST_BUDGET = 300;
-const MOST_BUDGET = 200_000;
+/** What trials may compile: so much for each instruction of the module, up to a limit. */
+const budgets = {
+  quick: { share: 0, most: 0 },
+  normal: { share: 0.15, most: 1500 },
+  max: { share: 20, most: 200_000 },
+} as const;
 /** A candidate gets a trial unless its estimate loses more than this. */
 const slacksBytes = { quick: 0, normal: 4, max: 24 } as const;
 /** A body this small needs no more registers than its call. */
@@ -41,12 +50,15 @@ const CONVENTION_BYTES = 1;
 /** What inlining may add to a frame that is live during other calls. */
 const MAX_ADDED_SLOT_BYTES = 32;
 
+const RETURN_BYTES = 2;
+const decidingOperations: ReadonlySet<Opcode> = new Set(["icmp", "br", "switch", "select", "and"]);
+
 interface Candidate {
   readonly callee: IrFunction;
   readonly calls: readonly Instruction[];
   readonly removesCallee: boolean;
   readonly savedBytes: number;
-  /** No copy is larger than the call that it replaces. */
+  /** It is asked for, or no copy is larger than the call that it replaces. */
   readonly isClear: boolean;
 }
 
@@ -71,17 +83,16 @@ class Inliner {
       this.calls.set(subject, this.survey.callsOf(subject));
       this.sizes.set(subject, instructionsOf(subject).length);
     }
-    const allowance = budgets[context.effort] * sum([...this.sizes.values()], (size) => size);
-    this.budget = Math.min(Math.max(LEAST_BUDGET, allowance), MOST_BUDGET);
+    const { share, most } = budgets[context.effort];
+    this.budget = Math.min(share * sum([...this.sizes.values()], (size) => size), most);
   }
 
   run(): void {
     const doubtful: [IrFunction, number][] = [];
-    const isForced = this.context.isForced(inline.name);
     for (const callee of [...this.sizes.keys()].sort((first, second) => this.sizeOf(first) - this.sizeOf(second))) {
       const candidate = this.candidateFor(callee);
       if (candidate === null) continue;
-      if (candidate.isClear || isForced || callee.hasAttribute("alwaysinline")) this.commit(candidate);
+      if (candidate.isClear) this.commit(candidate);
       else doubtful.push([callee, this.trialCost(candidate)]);
     }
     for (const [callee] of doubtful.sort(([, first], [, second]) => first - second)) {
@@ -102,17 +113,23 @@ class Inliner {
     this.sizes.set(subject, instructionsOf(subject).length);
   }
 
-  /** Of its body where `call` is, with the constants that the call passes. */
-  private copyBytes(callee: IrFunction, call: Instruction | null): number {
-    let body = callee;
-    const passed = callee.parameters.map(({ position }) => call?.operands[position + 1]);
-    if (passed.some((value) => value && !isLocal(value)) && this.sizeOf(callee) <= MAX_COPIED_SIZE) {
-      body = cloneFunction(callee);
-      for (const [at, value] of passed.entries())
-        if (value && !isLocal(value)) replaceAllUses(body.parameters[at], value);
-      cleanUp(body, this.context);
+  private bodyBytes(subject: IrFunction): number {
+    return sum(instructionsOf(subject), (at) => estimateBytes(at, this.context.target)) - RETURN_BYTES;
+  }
+
+  /** What a copy of the body saves where `call` is. It is specialised only for constants that may settle a branch. */
+  private gainBytes(call: Instruction, callee: IrFunction, bodyBytes: number): number {
+    const passed = ({ position }: Argument): Value => call.operands[position + 1];
+    const constant = callee.parameters.filter((each) => each.users.length > 0 && !isLocal(passed(each)));
+    const callBytes = estimateBytes(call, this.context.target);
+    const decides = ({ users }: Argument): boolean => users.some(({ op }) => decidingOperations.has(op));
+    if (this.sizeOf(callee) > MAX_COPIED_SIZE || !constant.some(decides)) {
+      return callBytes - bodyBytes - sum(constant, (parameter) => loadingBytes(passed(parameter)));
     }
-    return sum(instructionsOf(body), (at) => estimateBytes(at, this.context.target)) - 2;
+    const copy = cloneFunction(callee);
+    for (const parameter of constant) replaceAllUses(copy.parameters[parameter.position], passed(parameter));
+    cleanUp(copy, this.context);
+    return callBytes - this.bodyBytes(copy);
   }
 
   /** A frame in a recursive cycle is there many times over, so it takes in nothing from outside but tiny bodies. */
@@ -132,34 +149,43 @@ class Inliner {
     return traits.isOpen && (traits.usesFloats || !addsFloats);
   }
 
+  /** Those of the calls that may be inlined. */
+  private allowed(calls: readonly Instruction[], callee: IrFunction, isSingle: boolean): readonly Instruction[] {
+    if (calls.length === 0 || !canInline(callee) || (!isSingle && mustStaySingle(callee))) return [];
+    const addsFloats = has(this.context.target, Feature.singleFloat) && usesFloats(callee);
+    return calls.filter(
+      (call) =>
+        canInlineAt(call, callee) &&
+        this.mayGrow(callerOf(call), addsFloats) &&
+        (this.isAsked(callee) || this.keepsStackShallow(callerOf(call), callee)),
+    );
+  }
+
+  private isAsked(callee: IrFunction): boolean {
+    return callee.hasAttribute("alwaysinline") || this.context.isForced(inline.name);
+  }
+
   private candidateFor(callee: IrFunction): Candidate | null {
-    const { context } = this;
     this.tidy(callee);
     const all = (this.calls.get(callee) ?? []).filter((call) => call.placed && this.sizes.has(callerOf(call)));
     const isOnlyCalled = this.survey.isOnlyCalled(callee) && callee.section === null;
     const isSingle = isOnlyCalled && all.length === 1;
-    const isAsked = callee.hasAttribute("alwaysinline") || context.isForced(inline.name);
     const size = this.sizeOf(callee);
     const isSmall = size <= TINY_SIZE || (size <= MAX_COPIED_SIZE && size * all.length <= MAX_COPIES_SIZE);
     if (all.length === 0 || !(isSingle || isSmall || callee.hasAttribute("alwaysinline"))) return null;
-    if (!canInline(callee) || (!isSingle && mustStaySingle(callee))) return null;
-    const addsFloats = has(context.target, Feature.singleFloat) && usesFloats(callee);
-    const allowed = all.filter(
-      (call) =>
-        canInlineAt(call, callee) &&
-        this.mayGrow(callerOf(call), addsFloats) &&
-        (isAsked || this.keepsStackShallow(callerOf(call), callee)),
-    );
-    const bodyBytes = this.copyBytes(callee, null);
-    const gains = allowed.map((call) => estimateBytes(call, context.target) - this.copyBytes(callee, call));
-    const canRemove = isOnlyCalled && allowed.length === all.length;
-    const entryBytes = instructionsOf(callee).some(isRealCall) ? 4 : 2;
-    const wholeBytes = sum(gains, (gain) => gain) + bodyBytes + entryBytes;
-    const isClear = gains.every((gain) => gain >= 1) || (isSingle && this.sizeOf(callee) <= TINY_SIZE);
-    if (isAsked || (canRemove && wholeBytes >= -slacksBytes[context.effort])) {
-      return { callee, calls: allowed, removesCallee: canRemove, savedBytes: wholeBytes, isClear };
+    if (callee.hasAttribute("noinline")) return null;
+    const bodyBytes = this.bodyBytes(callee);
+    const gains = all.map((call) => this.gainBytes(call, callee, bodyBytes));
+    const entryBytes = RETURN_BYTES * (instructionsOf(callee).some(isRealCall) ? 2 : 1);
+    const savedBytes = sum(gains, (gain) => gain) + bodyBytes + entryBytes;
+    const mayGo = isOnlyCalled && savedBytes >= -slacksBytes[this.context.effort];
+    const paying = new Set(this.isAsked(callee) ? all : all.filter((_, at) => gains[at] >= 1));
+    const allowed = this.allowed(mayGo ? all : [...paying], callee, isSingle);
+    if (isOnlyCalled && allowed.length === all.length) {
+      const isClear = paying.size === all.length || (isSingle && size <= TINY_SIZE);
+      return { callee, calls: all, removesCallee: true, savedBytes, isClear };
     }
-    const calls = allowed.filter((_, at) => gains[at] >= 1);
+    const calls = allowed.filter((call) => paying.has(call));
     return calls.length === 0 ? null : { callee, calls, removesCallee: false, savedBytes: 0, isClear: true };
   }
 
@@ -178,13 +204,16 @@ class Inliner {
   private decide(candidate: Candidate): void {
     const { callee, calls, savedBytes, isClear } = candidate;
     const cost = this.trialCost(candidate);
-    if (isClear || cost > this.budget) {
-      const isModest =
-        this.sizeOf(callee) <= MAX_UNTRIED_SIZE &&
-        calls.every((call) => this.sizeOf(callerOf(call)) <= MAX_CALLER_SIZE);
-      if (isClear || (isModest && savedBytes >= SURE_BYTES * calls.length)) this.commit(candidate);
-      return;
-    }
+    const isModest =
+      this.sizeOf(callee) <= MAX_UNTRIED_SIZE && calls.every((call) => this.sizeOf(callerOf(call)) <= MAX_CALLER_SIZE);
+    const isLikely = isModest && savedBytes >= SURE_BYTES * calls.length;
+    // Below the greatest effort, trials are kept for what the estimate leaves in doubt.
+    if (isClear || (isLikely && (cost > this.budget || this.context.effort !== "max"))) this.commit(candidate);
+    else if (cost <= this.budget) this.tryOut(candidate, cost);
+  }
+
+  private tryOut(candidate: Candidate, cost: number): void {
+    const { callee, calls } = candidate;
     this.budget -= cost;
     const callers = new Set(calls.map(callerOf));
     for (const caller of callers) this.tidy(caller);

@@ -108,7 +108,10 @@ function loosen(variable: GlobalVariable, use: AddressUse): void {
 export function simplifyVariables(survey: Survey, context: PassContext): Set<IrFunction> {
   const changed = new Set<IrFunction>();
   for (const variable of context.module.variables()) {
-    const use = followAddress(variable, survey);
+    // Most variables are strings, with nothing left to gain.
+    const { isConstant, unnamedAddress, alignBytes } = variable;
+    const isDone = isConstant && unnamedAddress === "global" && alignBytes > 0 && alignBytes <= i32.alignBytes;
+    const use = isDone ? null : followAddress(variable, survey);
     if (use === null) continue;
     const edit = removeStores(variable, use) ?? makeConstant(variable, use) ?? split(variable, use, context);
     if (edit === null) loosen(variable, use);
