@@ -13,21 +13,32 @@
 	.thumb
 
 	.section .text,"ax",%progbits
-	.balign 4
-	.global fill
-	.type fill, %function
-	.size fill, 36
+	.balign 2
+	.global poke
+	.type poke, %function
+	.size poke, 48
 	.thumb_func
-fill:
-	movs r2, #0
-.L_1:
-	adr r3, .L_0
-	ldrb r3, [r2, r3]
-	strb r1, [r0, r3]
-	adds r2, #1
-	cmp r2, #20
-	bne .L_1
+poke:
+	add.w r2, r0, #202
+	strb r1, [r2, #10]
+	ldrb r1, [r2]
+	adds r0, #244
+	strb r1, [r0]
+	strb r1, [r2, #10]
+	ldrb r1, [r2, #2]
+	strb r1, [r2, #10]
+	ldrb r1, [r0]
+	strb r1, [r2]
+	strb r1, [r2, #10]
+	strb r1, [r0]
+	ldrb r1, [r0]
+	strb r1, [r2, #10]
+	ldrb r1, [r2, #2]
+	ldrb r1, [r0]
+	strb r1, [r2, #10]
+	strb r1, [r2]
+	ldrb r1, [r0]
+	strb r1, [r2, #10]
+	ldrb r1, [r2, #10]
+	strb r1, [r0]
 	bx lr
-.L_0:
-	.word 0xcccacaca, 0xd4d4d4cc, 0xd4d4d4d4, 0xf4f4f4d4
-	.word 0xf4f4f4f4

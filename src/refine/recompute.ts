@@ -33,7 +33,7 @@ function separateAccesses(
 ): void {
   const accesses = sum.users.filter((user) => isAddressOf(user, sum));
   const isKept = accesses.length < sum.users.length;
-  for (const access of accesses) {
+  for (const access of accesses.reverse()) {
     const isNarrow = siteBytes(target, access, offsetBytes) === siteBytes(target, access, 0);
     const hasBase = access.block === sum.block || liveness.isLiveIn(base, access.block);
     if (isKept ? isNarrow && hasBase : !isNarrow && sum.users.length > 1) repeatAt(access, sum);
@@ -72,7 +72,7 @@ export function recomputeCheapValues(subject: IrFunction, { target }: RefineCont
     if (isSum) separateAccesses(instruction, source, constant.word, target, liveness);
     if (instruction.users.length < 2 || instruction.users.some((user) => isAddressOf(user, instruction))) continue;
     if (!paysToRepeat(instruction, isSum ? addBytes(target, constant.word, true) : 2, source, liveness)) continue;
-    for (const user of [...instruction.users]) repeatAt(user, instruction);
+    for (const user of instruction.users.toReversed()) repeatAt(user, instruction);
   }
   return true;
 }
