@@ -8,8 +8,8 @@ import { PostDominators } from "../../support/post-dominators.js";
 import type { Target } from "../../target/target.js";
 import { sum } from "../similar/estimate.js";
 import { commonBytes, type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
+import { marginBytes } from "../similar/margin.js";
 import { Matcher } from "../similar/matcher.js";
-import { marginBytes } from "../similar/scale.js";
 import type { Fusion } from "./fusion.js";
 import type { Strategy, Survey } from "./strategies.js";
 
@@ -37,7 +37,7 @@ export class Candidates implements Survey {
 
   constructor(
     private readonly subject: IrFunction,
-    target: Target,
+    private readonly target: Target,
     private readonly strategies: readonly Strategy[],
     private readonly leastSavedBytes: number,
   ) {
@@ -110,17 +110,15 @@ export class Candidates implements Survey {
     const rivals = this.strategies
       .map((strategy) => strategy(first, second, this))
       .filter((pairs, at, [earlier]) => pairs.length > 0 && (at === 0 || !areEqual(pairs.flat(), earlier.flat())))
-      .map((pairs) => ({
-        pairs,
-        savedBytes: matcher.savedBytes(pairs) - extraBytes - marginBytes(matcher.pairedBytes(pairs), "arms"),
-      }))
+      .map((pairs) => ({ terminator, sides, pairs, marginBytes: marginBytes(pairs, this.target) }))
+      .map((fusion) => ({ fusion, savedBytes: matcher.savedBytes(fusion.pairs) - extraBytes - fusion.marginBytes }))
       .filter(({ savedBytes }) => savedBytes > this.leastSavedBytes)
       .sort((a, b) => b.savedBytes - a.savedBytes);
     if (rivals.length === 0) return [];
     const entryCount = sum(sides.flat(), (block) => matcher.entriesOf(block).length);
     return [
       {
-        fusions: rivals.map(({ pairs }) => ({ terminator, sides, pairs, pairedBytes: matcher.pairedBytes(pairs) })),
+        fusions: rivals.map(({ fusion }) => fusion),
         savedBytes: rivals[0].savedBytes,
         entryCount,
       },

@@ -15,7 +15,7 @@ import { removeDeadCode } from "../dead-code.js";
 import type { ModulePass, PassContext } from "../pass.js";
 import { instructionsOf, sum } from "../similar/estimate.js";
 import { canRearrange } from "../similar/safety.js";
-import { marginBytes, Scale } from "../similar/scale.js";
+import { Scale } from "../similar/scale.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { type Candidate, Candidates } from "./candidates.js";
 import { type Fusion, fuse, inCopy, setApart } from "./fusion.js";
@@ -27,7 +27,7 @@ const strategies: Readonly<Record<string, Strategy>> = { "fuse-regions": pairReg
 export const fusionParts = Object.keys(strategies);
 
 const ROUNDS = { quick: 1, normal: 2, max: 3 };
-const LEAST_ESTIMATE_BYTES = { quick: 0, normal: 0, max: -4 };
+const LEAST_ESTIMATE_BYTES = { quick: 0, normal: 1, max: -4 };
 /** Where the whole function is too large to measure, a smaller saving is within the noise of the code around it. */
 const LEAST_UNCHECKED_BYTES = 8;
 
@@ -49,7 +49,7 @@ function measureRivals({ fusions, entryCount }: Candidate, scale: Scale): Winner
   let best: Winner | null = null;
   for (const fusion of fusions) {
     const [model, copy] = setApart(fusion);
-    const savedBytes = beforeBytes - scale.measure(fuseAll(model, [copy])) - marginBytes(fusion.pairedBytes, "arms");
+    const savedBytes = beforeBytes - scale.measure(fuseAll(model, [copy])) - fusion.marginBytes;
     if (savedBytes > (best?.savedBytes ?? 0)) best = { fusion, savedBytes };
   }
   return best;
@@ -82,7 +82,7 @@ function confirm(subject: IrFunction, winners: readonly Winner[], scale: Scale):
     const copies: (Value | undefined)[] = new Array(subject.valueCount);
     const copy = cloneFunction(subject, copies);
     return (
-      sum(batch, ({ fusion }) => marginBytes(fusion.pairedBytes, "arms")) +
+      sum(batch, ({ fusion }) => fusion.marginBytes) +
       scale.measure(
         fuseAll(
           copy,

@@ -15,13 +15,13 @@ export interface Fusion {
   /** What each arm dominates, the arm first. In a switch, the first arm has exactly one case. */
   readonly sides: readonly (readonly Block[])[];
   readonly pairs: readonly Pair[];
-  /** An estimate of what is then there once instead of twice. */
-  readonly pairedBytes: number;
+  /** What it must save as measured, to be a gain in the end. */
+  readonly marginBytes: number;
 }
 
 /** The same fusion in a copy, whose instructions `copies` has by their originals' ids. */
 export function inCopy(
-  { terminator, sides, pairs, pairedBytes }: Fusion,
+  { terminator, sides, pairs, marginBytes }: Fusion,
   copies: readonly (Value | undefined)[],
 ): Fusion {
   const copyOf = ({ id }: Instruction): Instruction => copies[id] as Instruction;
@@ -29,7 +29,7 @@ export function inCopy(
     terminator: copyOf(terminator),
     sides: sides.map((side) => side.map((block) => copyOf(block.terminator).block)),
     pairs: pairs.map(([own, other]) => [copyOf(own), copyOf(other)]),
-    pairedBytes,
+    marginBytes,
   };
 }
 

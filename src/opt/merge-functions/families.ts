@@ -13,9 +13,9 @@ import { functionType, i32 } from "../../ir/types.js";
 import { addTo } from "../../support/lists.js";
 import { Columns } from "../similar/columns.js";
 import { estimateBytes, operandBytes, sum, wordsOf } from "../similar/estimate.js";
+import { marginBytes } from "../similar/margin.js";
 import { commonPrototype, reconcile } from "../similar/operations.js";
 import { codeAttributes, internalFunction, keepingNoInline } from "../similar/safety.js";
-import { marginBytes } from "../similar/scale.js";
 import { ColumnTable, choosePacking, isTabular } from "../tables.js";
 import { type Body, congruentBodies, type Place } from "./body.js";
 import { type Destination, MERGE_PASS, type Merger, type Route } from "./merger.js";
@@ -207,8 +207,9 @@ function pays(family: Family, merged: IrFunction, merger: Merger): boolean {
     family.members,
     (member, at) => plainBytes + family.constantBytes(member) - family.memberBytes(at, merger),
   );
-  const saved = gainBytes - scale.measure(merged) - family.tableBytes;
-  return saved > marginBytes(plainBytes * (family.members.length - 1), "functions");
+  const pairs = model.instructions.map((own, row) => [own, family.members[1].instructions[row]] as const);
+  const leastBytes = (family.members.length - 1) * marginBytes(pairs, merger.context.target);
+  return gainBytes - scale.measure(merged) - family.tableBytes > leastBytes;
 }
 
 function mergeFamily(family: Family, merger: Merger): void {

@@ -14,10 +14,10 @@ import { removeDeadCode } from "../dead-code.js";
 import { convert } from "../similar/convert.js";
 import { instructionsOf, sum } from "../similar/estimate.js";
 import { type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
+import { marginBytes } from "../similar/margin.js";
 import { Matcher } from "../similar/matcher.js";
 import { isStaticAlloca, normalCopy } from "../similar/normal-form.js";
 import { internalFunction, keepingNoInline } from "../similar/safety.js";
-import { marginBytes } from "../similar/scale.js";
 import { weave } from "../similar/weave.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { canRewrite } from "./callers.js";
@@ -101,7 +101,7 @@ export function mergePair(members: readonly IrFunction[], merger: Merger): IrFun
   const pairs = matcher.align(copies[0].blocks, copies[1].blocks);
   const signature = new Signature(members, pairs);
   const routeBytes = sum(signature.routes, (route) => merger.routeBytes(route, signature.prototype));
-  const leastBytes = marginBytes(matcher.pairedBytes(pairs), "functions");
+  const leastBytes = marginBytes(pairs, context.target);
   const estimateBytes = matcher.savedBytes(pairs) - routeBytes - IDENTIFIER_BYTES;
   if (
     !Number.isFinite(routeBytes) ||

@@ -132,11 +132,6 @@ export class Matcher {
     });
   }
 
-  /** The bytes that the pairs would keep once. */
-  pairedBytes(pairs: readonly Pair[]): number {
-    return sum(pairs, ([, other]) => estimateBytes(other, this.target));
-  }
-
   /** The cost of choosing between the operands that differ, in the better order if they commute. */
   private choiceBytes(own: Instruction, other: Instruction, areOne: (left: Value, right: Value) => boolean): number {
     const inOrder = (isSwapped: boolean): number => {

@@ -10,15 +10,6 @@ const LEAST_INSTRUCTIONS = 6000;
 /** What starting a compilation costs, in instructions. */
 const SETUP_INSTRUCTIONS = 8;
 
-const MARGIN_BYTES = 2;
-/** How much of two similar pieces of code other passes tend to share if they stay apart. Extraction precedes fusion. */
-const SHARED_ANYWAY = { functions: 0.5, arms: 0.35 };
-
-/** What keeping `commonBytes` once must save, as measured alone, to be a gain in the end. */
-export function marginBytes(commonBytes: number, kind: keyof typeof SHARED_ANYWAY): number {
-  return MARGIN_BYTES + SHARED_ANYWAY[kind] * commonBytes;
-}
-
 export class Scale {
   private instructionsLeft: number;
 
