@@ -28,7 +28,10 @@ import { apart, findRepeats, type Repeat } from "./repeats.js";
 import { Freedom, Sequence } from "./sequence.js";
 
 const NAME = "extract";
-const ROUNDS = { quick: 1, normal: 2, max: 3 };
+const ROUNDS = { quick: 1, normal: 1, max: 3 };
+const FREEDOMS = { quick: [Freedom.loaded], normal: [Freedom.loaded], max: Object.values(Freedom) };
+/** An estimate that stays above this share of the helper's size is trusted, except at the greatest effort. */
+const SURE_SHARE = 0.5;
 
 function canExtract(instruction: Instruction): boolean {
   const { op, type } = instruction;
@@ -60,7 +63,9 @@ class Round {
   private readonly sequence: Sequence;
   private readonly levels: CallLevels;
   private readonly isForced: boolean;
+  /** By entry: it has moved to a helper; a helper that held it did not pay. */
   private readonly taken: Uint8Array;
+  private readonly refused: Uint8Array;
 
   constructor(
     private readonly context: PassContext,
@@ -79,11 +84,12 @@ class Round {
       this.sequence.append(copy, (at) => canExtract(at) && this.levels.canWrap(original, at));
     }
     this.taken = new Uint8Array(this.sequence.entries.length);
+    this.refused = this.taken.slice();
   }
 
   /** Returns whether it extracted anything. */
   run(): boolean {
-    const freedoms = Object.values(Freedom);
+    const freedoms = FREEDOMS[this.isForced ? "max" : this.context.effort];
     const repeats = freedoms.flatMap((freedom) => findRepeats(this.sequence, freedom, this.isForced));
     // Best first. One that turns out to be worth less than it seemed goes back in line.
     const lines: Repeat[][] = [];
@@ -107,13 +113,14 @@ class Round {
     return this.drafts.get(first.block.parent) as Draft;
   }
 
-  private reconsider({ starts, length }: Repeat): Choice | null {
+  private reconsider({ starts, length, savedBytes }: Repeat): Choice | null {
     const { sequence, taken, levels } = this;
     const free = apart(
       starts.filter((start) => !taken.subarray(start, start + length).includes(1)),
       length,
     );
-    if (free.length < 2) return null;
+    if (free.length < 2 || free.every((start) => this.refused[start + (length >> 1)])) return null;
+    if (!this.isForced && savedBytes * free.length <= MIN_SAVED_BYTES * apart(starts, length).length) return null;
     const regions = free
       .map((start) => new Region(sequence, start, length))
       .filter((region) => {
@@ -125,13 +132,23 @@ class Round {
     return choose(alike, this.context.target, isInLoop, this.isForced);
   }
 
+  private pays(choice: Choice, made: IrFunction): boolean {
+    const { savedBytes, bodyBytes, helper } = choice;
+    const isSure = savedBytes > 2 * MIN_SAVED_BYTES + SURE_SHARE * bodyBytes;
+    if (this.isForced || (isSure && this.context.effort !== "max")) return true;
+    if (!this.scale.canAfford(helper.regions[0].items.length)) return isSure;
+    return measureSavedBytes(choice, made, this.scale) > MIN_SAVED_BYTES;
+  }
+
   private attempt(choice: Choice): void {
-    const { context, scale } = this;
+    const { context } = this;
     const { helper } = choice;
-    if (!this.isForced && !scale.canAfford(helper.regions[0].items.length)) return;
     const made = helper.build("thimble.helper");
-    const saved = this.isForced ? 1000 : measureSavedBytes(choice, made, scale);
-    if (saved <= MIN_SAVED_BYTES) return;
+    if (!this.pays(choice, made)) {
+      // Its slightly shorter and longer variants would fail too.
+      for (const { start, items } of helper.regions) this.refused.fill(1, start, start + items.length);
+      return;
+    }
     if (!context.permit(NAME, this.draftAt(helper.regions[0]).original)) return;
     made.name = context.module.unusedName(made.name);
     context.module.add(made);

@@ -27,17 +27,23 @@ class Branch {
   length = 0;
   bytes = 0;
   inputWords = 0;
-  outputWords = 0;
   openExits = 0;
   /** A region is complete when it is this long: every jump to its labels is then inside it. */
   leastLength = 0;
   /** Slots, counted from the first, that are read from outside and are not one constant everywhere. */
   varying: number[] = [];
 
-  constructor(public starts: readonly number[]) {}
+  constructor(readonly starts: readonly number[]) {}
 
   fork(starts: readonly number[]): Branch {
-    return Object.assign(new Branch(starts), this, { starts, varying: this.varying.slice() });
+    const branch = new Branch(starts);
+    branch.length = this.length;
+    branch.bytes = this.bytes;
+    branch.inputWords = this.inputWords;
+    branch.openExits = this.openExits;
+    branch.leastLength = this.leastLength;
+    branch.varying = this.varying;
+    return branch;
   }
 }
 
@@ -55,11 +61,18 @@ class Search {
 
   run(): void {
     const { entries } = this.sequence;
+    const leastBytes = siteBytes({ inputWords: 1, outputWords: 0, exitCount: 1 });
+    // Only a place with enough code before the next barrier can start a repeat that pays.
+    const reachBytes = new Float32Array(entries.length + 1);
+    for (let at = entries.length - 1; at >= 0; at--) {
+      const { token, bytes, firstSlot, endSlot } = entries[at];
+      if (token !== 0) reachBytes[at] = reachBytes[at + 1] + bytes + (endSlot - firstSlot - 1);
+    }
     const starts = [...entries.keys()].filter((at) => {
       const { item } = entries[at];
       return !(item instanceof Block) && item.op !== "phi";
     });
-    const pending = [new Branch(starts)];
+    const pending = [new Branch(starts.filter((start) => reachBytes[start] > leastBytes))];
     for (let branch = pending.pop(); branch !== undefined && this.stepsLeft > 0; branch = pending.pop()) {
       for (const group of this.split(branch)) {
         const next = branch.fork(group);
@@ -185,6 +198,7 @@ class Search {
     if (exitCount > MAX_EXITS) return 0;
     const leastBytes = this.isForced ? MIN_SAVED_BYTES : siteBytes({ inputWords, outputWords: 0, exitCount });
     if (bytes <= leastBytes) return 0;
+    if (!this.isForced && starts.length * (bytes - passingBytes - leastBytes) - bytes <= MIN_SAVED_BYTES) return 0;
     const shape = { inputWords, outputWords: this.countOutputs(start, start + length), exitCount };
     if (shape.outputWords > MAX_OUTPUT_WORDS) return 0;
     const count = apart(starts, length).length;

@@ -64,7 +64,7 @@ export class Candidates implements Survey {
       const { terminator } = block;
       if (terminator.op !== "switch" && terminator.op !== "br") return [];
       const arms = distinctSuccessors(block).filter((arm) => this.isArm(arm, block));
-      const sides = arms.length < 2 ? [] : arms.map((arm) => this.sideOf(arm)).filter((side) => side.length > 0);
+      const sides = arms.length < 2 ? [] : arms.map((arm) => this.sideOf(arm)).filter((side) => this.isSizeable(side));
       if (sides.length < 2) return [];
       const prints = sides.map((side) => fingerprintOf(side.flatMap((each) => this.matcher.entriesOf(each))));
       if (terminator.op === "br") {
@@ -79,6 +79,11 @@ export class Candidates implements Survey {
         return hasOneCase(both[0]) ? this.consider(terminator, both, SWITCH_BYTES) : [];
       });
     });
+  }
+
+  private isSizeable(side: readonly Block[]): boolean {
+    const bytes = sum(side, (block) => sum(this.matcher.entriesOf(block), (entry) => entry.bytes));
+    return side.length > 0 && bytes > LEAST_COMMON_BYTES + this.leastSavedBytes;
   }
 
   /** Whether the edge to it is the only way in. */

@@ -26,7 +26,7 @@ const strategies: Readonly<Record<string, Strategy>> = { "fuse-regions": pairReg
 /** What `--disable` can name besides the pass. */
 export const fusionParts = Object.keys(strategies);
 
-const ROUNDS = { quick: 1, normal: 2, max: 3 };
+const ROUNDS = { quick: 1, normal: 1, max: 3 };
 const LEAST_ESTIMATE_BYTES = { quick: 0, normal: 1, max: -4 };
 /** Where the whole function is too large to measure, a smaller saving is within the noise of the code around it. */
 const LEAST_UNCHECKED_BYTES = 8;

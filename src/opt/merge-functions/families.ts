@@ -12,7 +12,7 @@ import type { IrFunction } from "../../ir/module.js";
 import { functionType, i32 } from "../../ir/types.js";
 import { addTo } from "../../support/lists.js";
 import { Columns } from "../similar/columns.js";
-import { estimateBytes, operandBytes, sum, wordsOf } from "../similar/estimate.js";
+import { estimateBytes, instructionsOf, operandBytes, sum, wordsOf } from "../similar/estimate.js";
 import { marginBytes } from "../similar/margin.js";
 import { commonPrototype, reconcile } from "../similar/operations.js";
 import { codeAttributes, internalFunction, keepingNoInline } from "../similar/safety.js";
@@ -197,19 +197,23 @@ function groupBy(members: readonly Body[], column: readonly Constant[]): Body[][
   return [...groups.values()];
 }
 
-/** One member is compiled; the others differ from it only by their constants. */
+/** One member is compiled, if that can be afforded; the others differ from it only by their constants. */
 function pays(family: Family, merged: IrFunction, merger: Merger): boolean {
   const { scale } = merger;
   const [model] = family.members;
-  if (!scale.canAfford(2 * model.instructions.length)) return false;
-  const plainBytes = scale.measure(model.subject) - family.constantBytes(model);
+  const isMeasured = scale.canAfford(2 * model.instructions.length);
+  const bytesOf = (subject: IrFunction): number =>
+    isMeasured
+      ? scale.measure(subject)
+      : sum(instructionsOf(subject), (each) => estimateBytes(each, merger.context.target));
+  const plainBytes = bytesOf(model.subject) - family.constantBytes(model);
   const gainBytes = sum(
     family.members,
     (member, at) => plainBytes + family.constantBytes(member) - family.memberBytes(at, merger),
   );
   const pairs = model.instructions.map((own, row) => [own, family.members[1].instructions[row]] as const);
   const leastBytes = (family.members.length - 1) * marginBytes(pairs, merger.context.target);
-  return gainBytes - scale.measure(merged) - family.tableBytes > leastBytes;
+  return gainBytes - bytesOf(merged) - family.tableBytes > leastBytes;
 }
 
 function mergeFamily(family: Family, merger: Merger): void {

@@ -16,9 +16,6 @@ const PAIRS = "merge-pairs";
 /** What `--disable` can name besides the pass. */
 export const mergingParts = [FAMILIES, PAIRS];
 
-/** A merged function can merge again, in this many rounds in all. */
-const PAIR_ROUNDS = 3;
-
 /** Merges what it can among some of the module's functions, and leaves the rest alone but for their calls. */
 export function mergeGroup(group: readonly IrFunction[], context: PassContext): void {
   const { module } = context;
@@ -31,11 +28,7 @@ export function mergeGroup(group: readonly IrFunction[], context: PassContext): 
   mergeIdentical(group, merger);
   merger.forgetLevels();
   if (wants(FAMILIES)) mergeFamilies(current(), merger);
-  let fresh = wants(PAIRS) ? current() : [];
-  for (let round = 0; round < PAIR_ROUNDS && fresh.length > 0; round++) {
-    merger.forgetLevels();
-    fresh = mergePairs(current(), new Set(fresh), merger);
-  }
+  if (wants(PAIRS)) mergePairs(current(), merger);
 }
 
 export const mergeFunctions: ModulePass = {

@@ -25,6 +25,9 @@ import { objectBytes, shareFrame } from "./frames.js";
 import { MERGE_PASS, type Merger } from "./merger.js";
 import { Signature } from "./signature.js";
 
+/** A pair that is too large to compile must promise this many times the least saving. */
+const UNMEASURED_FACTOR = 1.3;
+const ROUNDS = { quick: 0, normal: 2, max: 3 };
 const MIN_BYTES = 24;
 const MAX_DISSIMILARITY = { quick: 0, normal: 0.35, max: 0.5 };
 const PARTNER_COUNT = { quick: 0, normal: 2, max: 5 };
@@ -33,7 +36,7 @@ const IDENTIFIER_BYTES = 6;
 /** How much larger than its own a member's stack objects may become. */
 const MAX_FRAME_GROWTH_BYTES = 16;
 /** Entries that may be aligned, for each entry of the functions on offer. */
-const ALIGNMENTS_PER_ENTRY = { quick: 0, normal: 3, max: 12 };
+const ALIGNMENTS_PER_ENTRY = { quick: 0, normal: 1, max: 12 };
 
 const isMadeInside = (value: Value): boolean => isLocal(value);
 
@@ -92,7 +95,7 @@ function canShareFrame(members: readonly IrFunction[], merger: Merger): boolean 
 }
 
 /** Merges them if it can and that pays, and returns the merged function. */
-export function mergePair(members: readonly IrFunction[], merger: Merger): IrFunction | null {
+function mergePair(members: readonly IrFunction[], merger: Merger): IrFunction | null {
   const { context, isForced } = merger;
   if (members[0].section !== members[1].section || !Signature.canUnite(members) || !canShareFrame(members, merger))
     return null;
@@ -110,9 +113,10 @@ export function mergePair(members: readonly IrFunction[], merger: Merger): IrFun
   )
     return null;
   const count = sum(members, (member) => instructionsOf(member).length);
-  if (!isForced && !merger.scale.canAfford(2 * count)) return null;
+  const isMeasured = !isForced && merger.scale.canAfford(2 * count);
+  if (!isForced && !isMeasured && estimateBytes <= UNMEASURED_FACTOR * (leastBytes + IDENTIFIER_BYTES)) return null;
   const merged = build(members, copies, signature, merger);
-  if (!isForced) {
+  if (isMeasured) {
     const savedBytes =
       sum(members, (member) => merger.scale.measure(member)) - merger.scale.measure(merged) - routeBytes;
     if (savedBytes <= leastBytes) return null;
@@ -128,32 +132,40 @@ function hasFixedFrame(subject: IrFunction): boolean {
   return instructionsOf(subject).every((each) => each.op !== "alloca" || isStaticAlloca(each));
 }
 
-/** Tries the most similar pairs that hold one of `fresh`, and returns the merged functions. */
-export function mergePairs(
-  subjects: readonly IrFunction[],
-  fresh: ReadonlySet<IrFunction>,
-  merger: Merger,
-): IrFunction[] {
+interface Offer {
+  readonly subject: IrFunction;
+  readonly print: Fingerprint;
+  readonly count: number;
+  readonly round: number;
+}
+
+/** Tries the most similar pairs, in rounds: a merged function is on offer in the next. */
+export function mergePairs(subjects: readonly IrFunction[], merger: Merger): void {
   const { target, effort } = merger.context;
   const level = merger.isForced ? "max" : effort;
-  const offered = subjects
-    .filter((subject) => merger.canMerge(subject) && merger.canForward(subject) && hasFixedFrame(subject))
-    .map((subject) => ({ subject, print: functionFingerprint(subject, target), count: instructionsOf(subject).length }))
-    .filter(({ print }) => print.bytes >= MIN_BYTES);
-  let entriesLeft = ALIGNMENTS_PER_ENTRY[level] * sum(offered, ({ count }) => count);
-  const neighbours = nearestPairs(
-    offered.map(({ print }) => print),
-    PARTNER_COUNT[level],
-    MAX_DISSIMILARITY[level],
-  );
-  const taken = new Set<IrFunction>();
-  return neighbours.flatMap(({ first, second }) => {
-    const members = [offered[first].subject, offered[second].subject];
-    if (entriesLeft < 0 || members.some((each) => taken.has(each)) || !members.some((each) => fresh.has(each)))
-      return [];
-    entriesLeft -= offered[first].count + offered[second].count;
-    const merged = mergePair(members, merger);
-    if (merged !== null) for (const member of members) taken.add(member);
-    return merged ?? [];
-  });
+  const offersOf = (list: readonly IrFunction[], round: number): Offer[] =>
+    list
+      .filter((subject) => merger.canMerge(subject) && merger.canForward(subject) && hasFixedFrame(subject))
+      .map((subject) => ({ subject, print: functionFingerprint(subject, target), count: subject.valueCount, round }))
+      .filter(({ print }) => print.bytes >= MIN_BYTES);
+  let offers = offersOf(subjects, 0);
+  for (let round = 0; round < ROUNDS[level] && offers.at(-1)?.round === round; round++) {
+    merger.forgetLevels();
+    let entriesLeft = ALIGNMENTS_PER_ENTRY[level] * sum(offers, ({ count }) => count);
+    const prints = offers.map(({ print }) => print);
+    const taken = new Set<Offer>();
+    const made = nearestPairs(prints, PARTNER_COUNT[level], MAX_DISSIMILARITY[level]).flatMap(({ first, second }) => {
+      const pair = [offers[first], offers[second]];
+      if (entriesLeft < 0 || pair.some((each) => taken.has(each)) || pair.every((each) => each.round < round))
+        return [];
+      entriesLeft -= sum(pair, ({ count }) => count);
+      const merged = mergePair(
+        pair.map(({ subject }) => subject),
+        merger,
+      );
+      if (merged !== null) for (const offer of pair) taken.add(offer);
+      return merged ?? [];
+    });
+    offers = [...offers.filter((offer) => !taken.has(offer)), ...offersOf(made, round + 1)];
+  }
 }

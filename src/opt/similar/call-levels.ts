@@ -5,7 +5,7 @@
 import type { Instruction } from "../../ir/instruction.js";
 import type { IrFunction, Module } from "../../ir/module.js";
 import { forEachReference } from "../../ir/references.js";
-import { findComponents } from "../../support/components.js";
+import { stronglyConnected } from "../../support/graph.js";
 import { instructionsOf } from "./estimate.js";
 import { HELPER_ATTRIBUTE, looksAtCaller } from "./safety.js";
 
@@ -60,8 +60,10 @@ export class CallLevels {
         if (callee) node.link(callee);
       }
     }
-    for (const [cycle, members] of findComponents([anyone, ...nodes.values()]).entries()) {
-      for (const node of members) {
+    const all = [anyone, ...nodes.values()];
+    const edges = all.map(({ successors }) => successors.map(({ index }) => index));
+    for (const [cycle, members] of stronglyConnected(edges).entries()) {
+      for (const node of members.map((index) => all[index])) {
         node.cycle = cycle;
         node.isRecursive = members.length > 1 || node.successors.includes(node);
       }

@@ -3,10 +3,12 @@ import type { IrFunction } from "../../ir/module.js";
 import type { Effort, PassContext } from "../pass.js";
 import { instructionsOf, sum } from "./estimate.js";
 
-/** How many times over each pass may compile the module's instructions. */
-const ALLOWANCE: Readonly<Record<Effort, number>> = { quick: 0.5, normal: 0.5, max: 6 };
-/** A small module is treated as if it had this many, which take no time worth saving. */
-const LEAST_INSTRUCTIONS = 6000;
+/** How many instructions each pass may compile: a fixed number, and a share of the module's. */
+const ALLOWANCE: Readonly<Record<Effort, { readonly fixed: number; readonly share: number }>> = {
+  quick: { fixed: 800, share: 0 },
+  normal: { fixed: 800, share: 0.03 },
+  max: { fixed: 30_000, share: 6 },
+};
 /** What starting a compilation costs, in instructions. */
 const SETUP_INSTRUCTIONS = 8;
 
@@ -14,8 +16,8 @@ export class Scale {
   private instructionsLeft: number;
 
   constructor(private readonly context: PassContext) {
-    const count = sum(context.module.functions(), (subject) => instructionsOf(subject).length);
-    this.instructionsLeft = Math.max(count, LEAST_INSTRUCTIONS) * ALLOWANCE[context.effort];
+    const { fixed, share } = ALLOWANCE[context.effort];
+    this.instructionsLeft = fixed + share * sum(context.module.functions(), ({ valueCount }) => valueCount);
   }
 
   canAfford(instructionCount: number): boolean {

@@ -1,7 +1,7 @@
 import test from "ava";
 import fc from "fast-check";
 import { alignSequences, type Match } from "../../../src/opt/similar/align.js";
-import { findComponents } from "../../../src/support/components.js";
+import { stronglyConnected } from "../../../src/support/graph.js";
 
 const RUN_COST = 3;
 const gainOf = (first: number[], second: number[]) => (row: number, column: number) =>
@@ -52,26 +52,15 @@ test("long sequences align within a band, across insertions", (t) => {
 });
 
 test("two nodes share a component exactly when each reaches the other", (t) => {
-  interface Node {
-    index: number;
-    successors: Node[];
-    predecessors: Node[];
-  }
-  const holds = (edges: [number, number][]) => {
-    const nodes = Array.from({ length: 7 }, (_, index): Node => ({ index, successors: [], predecessors: [] }));
-    for (const [from, to] of edges) {
-      nodes[from].successors.push(nodes[to]);
-      nodes[to].predecessors.push(nodes[from]);
-    }
-    const reached = nodes.map((node) => new Set([node]));
-    for (const set of reached) for (const node of set) for (const next of node.successors) set.add(next);
-    const components = findComponents(nodes);
-    const rank = nodes.map((node) => components.findIndex((members) => members.includes(node)));
-    return nodes.every((a) =>
-      [...reached[a.index]].every((b) =>
-        reached[b.index].has(a) ? rank[a.index] === rank[b.index] : rank[a.index] < rank[b.index],
-      ),
+  const holds = (edges: number[][]) => {
+    const reached = edges.map((_, node) => new Set([node]));
+    for (const set of reached) for (const node of set) for (const next of edges[node]) set.add(next);
+    const components = stronglyConnected(edges);
+    const rank = edges.map((_, node) => components.findIndex((members) => members.includes(node)));
+    return reached.every((set, a) =>
+      [...set].every((b) => (reached[b].has(a) ? rank[a] === rank[b] : rank[a] > rank[b])),
     );
   };
-  t.notThrows(() => fc.assert(fc.property(fc.array(fc.tuple(fc.nat(6), fc.nat(6))), holds), { seed: 1 }));
+  const graphs = fc.array(fc.array(fc.nat(6), { maxLength: 2 }), { minLength: 7, maxLength: 7 });
+  t.notThrows(() => fc.assert(fc.property(graphs, holds), { seed: 1 }));
 });
