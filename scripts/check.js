@@ -32,7 +32,7 @@ if (isBuilt && (await import("./install-tools.js")).installTools()) {
     /^ {2}(\d+) (?:tests? (?:failed|skipped|remained pending)|uncaught exception|unhandled rejection)/gm,
   );
   // Too little coverage, or a test file that does not load, counts as one failure.
-  finish(count(/^ {2}(\d+) tests? passed/gm), Math.max(failed, isFine ? 0 : 1) + (lint.isFine ? 0 : 1));
+  finish(output.match(/^ {2}[✔√] /gm)?.length ?? 0, Math.max(failed, isFine ? 0 : 1) + (lint.isFine ? 0 : 1));
 } else {
   finish(0, 1);
 }

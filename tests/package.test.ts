@@ -51,7 +51,8 @@ test("the packed package gives the commands, the library and its types", (t) => 
   writeFileSync(join(user, "example.js"), example);
   t.is(tool(process.execPath, ["example.js"], { cwd: user }), printed);
   copyFileSync(join(user, "example.js"), join(user, "typed.ts"));
-  const checking = ["--noEmit", "--strict", "--module", "nodenext", "typed.ts"];
+  const nodeTypes = ["--types", "node", "--typeRoots", packagePath("node_modules/@types")];
+  const checking = ["--noEmit", "--strict", "--module", "nodenext", ...nodeTypes, "typed.ts"];
   tool(packagePath("node_modules/.bin/tsc"), checking, { cwd: user });
 });
 

@@ -35,7 +35,11 @@ export function addCompileOptions(command: Command): Command {
     .option("--verify", "run every checker after every pass")
     .option("--print-after <passes>", "print the code after these passes, or after all", collectNames)
     .option("--bisect <count>", "make only the first so many optional transformations, and list them", countFrom(0))
-    .option("-j, --jobs <count>", "how many processes or threads may run at once (default: one for each core)", countFrom(1));
+    .option(
+      "-j, --jobs <count>",
+      "how many processes or threads may run at once (default: one for each core)",
+      countFrom(1),
+    );
 }
 
 export function compileOptionsOf(flags: CompileFlags): CompileOptions {
