@@ -24,6 +24,11 @@ function laneSteps({ members: [model], operands }: Lane): number {
   return (isAssociative(model) ? operands.length - 1 : 1) * Math.max(1, model.type.sizeBytes >> 2);
 }
 
+/** Thumb-1's logic overwrites an operand and its rotations take a register, so these usually need a move first. */
+function needsHelp({ members: [{ op }] }: Lane): boolean {
+  return op === "and" || op === "or" || op === "xor" || op === "call";
+}
+
 function laneBytes(lane: Lane): number {
   return laneSteps(lane) === CALL_STEPS ? 2 + 2 * lane.operands.length : 2.5 * laneSteps(lane);
 }
@@ -37,7 +42,8 @@ export function estimateSavedBytes(alignment: Alignment, placement: Placement, c
   const { lanes, columns, run } = alignment;
   const rounds = run.seeds.length;
   const offsets = new Set(columns.map(({ meaning }) => (meaning?.kind === "offset" ? meaning.offsetBytes : null)));
-  let steps = lanes.reduce((sum, lane) => sum + laneSteps(lane), 0);
+  const isThumb2 = has(context.target, Feature.thumb2);
+  let steps = lanes.reduce((sum, lane) => sum + laneSteps(lane) + (isThumb2 || !needsHelp(lane) ? 0 : 1), 0);
   let addedSteps = LOOP_STEPS;
   let savedBytes = (rounds - 1) * lanes.reduce((sum, lane) => sum + laneBytes(lane), 0) - LOOP_BYTES;
   for (const column of columns) {
@@ -49,7 +55,7 @@ export function estimateSavedBytes(alignment: Alignment, placement: Placement, c
       steps++;
     }
     savedBytes -= isEven ? 2 : 8 + rounds * choosePacking(values, 1).entryType.sizeBytes;
-    addedSteps += isEven || has(context.target, Feature.thumb2) ? 1 : 2;
+    addedSteps += isEven || isThumb2 ? 1 : 2;
   }
   let historyBytes = 0;
   for (const lane of lanes) {
