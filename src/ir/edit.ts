@@ -43,14 +43,6 @@ export function copyIncoming(block: Block, model: Block, added: Block): void {
   }
 }
 
-/** Whether every phi of `block` has one value on the edges from both predecessors. */
-export function haveSameIncoming(block: Block, first: Block, second: Block): boolean {
-  for (let phi = block.first; phi !== null && phi.op === "phi"; phi = phi.next) {
-    if (phi.incoming(first) !== phi.incoming(second)) return false;
-  }
-  return true;
-}
-
 /** A phi at the top of `block`. It takes ownership of `values`, which go with `sources` by position. */
 export function insertPhi(block: Block, values: Value[], sources: readonly Block[]): Instruction {
   const phi = block.parent.create("phi", values[0].type, values);

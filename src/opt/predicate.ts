@@ -30,7 +30,7 @@ import {
 import { tidyControlFlow } from "./simplify-cfg.js";
 import { Trials } from "./trials.js";
 
-const BUDGETS = { quick: 0, normal: 120, max: 20_000 };
+const BUDGETS = { quick: 0, normal: 40, max: 20_000 };
 
 function callMasked(builder: Builder, module: Module, access: Instruction, operands: Value[], result: Type): Value {
   const { accessType: type } = access;

@@ -22,7 +22,7 @@ import { isDeadEnd, tidyControlFlow } from "./simplify-cfg.js";
 import { ColumnTable, choosePacking, isTabular } from "./tables.js";
 import { Trials } from "./trials.js";
 
-const BUDGETS = { quick: 0, normal: 3000, max: 100_000 };
+const BUDGETS = { quick: 0, normal: 1000, max: 100_000 };
 /** The most values in a row that a table may span without a case. */
 const MAX_HOLE = 6;
 /** A constant, a jump and a share of the dispatch. */

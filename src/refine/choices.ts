@@ -7,6 +7,8 @@ import type { Effort, PassContext } from "../opt/pass.js";
 
 /** Those most likely to pay come first. */
 export const choices = [
+  /** Leave common instructions in the predecessors of a join. */
+  "keep-tails",
   /** Leave a select whole although an arm could be computed under a branch. */
   "keep-selects",
   /** Turn even a plain select into a branch. */
@@ -15,14 +17,8 @@ export const choices = [
   "keep-counters",
   /** Replace a loop's counter even where others look a little dearer. */
   "new-counters",
-  /** Leave common instructions in the predecessors of a join. */
-  "keep-tails",
-  /** Give a phi its constant even where a register has just been found to hold it. */
-  "keep-constants",
   /** Delay a computation only where that frees a register, and never into a loop. */
   "keep-places",
-  /** Prefer jump tables even where they look a little larger, as they are when the destinations are far away. */
-  "favour-tables",
 ] as const;
 
 export type Choice = (typeof choices)[number];

@@ -22,7 +22,6 @@ import { type Dispatch, planDispatch, type Rules, type Run, type Step, stepsByte
 export const SWITCH_PASS = "switches";
 
 const TABLE_BYTES = { thumb1: 8, thumb2: 4 };
-const FAVOURED_TABLE_DISCOUNT_BYTES = 6;
 const LONGEST_CHAIN = { hot: 4, other: 24 };
 /** A value with fewer possibilities than this has them all listed, so that no range check is needed. */
 const MAX_LISTED_VALUES = 256;
@@ -131,12 +130,7 @@ function chooseSteps(terminator: Instruction, possibleBits: number, context: Ref
     longestChain: parent.hasAttribute("hot") ? LONGEST_CHAIN.hot : LONGEST_CHAIN.other,
     keepsValue: value.kind === "instruction" || value.kind === "argument" ? value.users.length > 1 : false,
   };
-  const steps = smallestSteps(views, rules);
-  if (cases.length < 4) return steps;
-  const favoured = smallestSteps(views, { ...rules, tableBytes: rules.tableBytes - FAVOURED_TABLE_DISCOUNT_BYTES });
-  return stepsBytes(favoured, rules) > stepsBytes(steps, rules) && context.isFlipped("favour-tables")
-    ? favoured
-    : steps;
+  return smallestSteps(views, rules);
 }
 
 /** Builds a list of steps. Edges into a block with phis share one landing block, so that its copies are made once. */

@@ -113,4 +113,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const mergeBlocks: RefinePass = { name: "merge-blocks", effort: "quick", run };
+export const mergeBlocks: RefinePass = { name: "merge-blocks", effort: "normal", run };

@@ -45,7 +45,7 @@ function reuseInPhi(phi: Instruction, context: RefineContext): boolean {
     const positions = [...phi.operands.keys()].filter((position) => phi.operands[position] === constant);
     const values = positions.flatMap((position) => equalOnEdge(phi.targets[position], phi.block, constant) ?? []);
     // Edges with one constant share the block that loads it, so it must go from all of them or none.
-    if (values.length < positions.length || context.isFlipped("keep-constants")) continue;
+    if (values.length < positions.length) continue;
     if (!context.permit(reuseTestedValues.name, phi.block.parent)) break;
     for (const [at, value] of values.entries()) phi.setOperand(positions[at], value);
     changed = true;
@@ -55,7 +55,7 @@ function reuseInPhi(phi: Instruction, context: RefineContext): boolean {
 
 export const reuseTestedValues: RefinePass = {
   name: "tested-values",
-  effort: "quick",
+  effort: "normal",
   run(subject, context) {
     let changed = false;
     for (const block of subject.blocks) {
@@ -117,4 +117,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const fuseSubtractions: RefinePass = { name: "fuse-subtractions", effort: "quick", run };
+export const fuseSubtractions: RefinePass = { name: "fuse-subtractions", effort: "normal", run };

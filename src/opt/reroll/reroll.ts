@@ -19,18 +19,23 @@ import { place } from "./placement.js";
 import { guessRuns, MIN_ROUNDS } from "./runs.js";
 import { BlockView } from "./terms.js";
 
-const BUDGETS = { quick: 0, normal: 20_000, max: 400_000 };
+const BUDGETS = { quick: 0, normal: 3000, max: 400_000 };
 /** How many members of lanes the search may align, for each instruction of the function. */
 const MEMBERS_PER_INSTRUCTION = 40;
 
 /** An estimated saving this large is not measured: such functions are the slowest to compile. */
 const CERTAIN_BYTES = 200;
+/** How many of a function's instructions a trial may compile for each byte that it hopes to save. */
+const INSTRUCTIONS_PER_BYTE = { quick: 0, normal: 12, max: 200 };
+/** A block with fewer instructions has no room for rounds that would pay for a loop. */
+const MIN_BLOCK_LENGTH = 6;
 
 interface Candidate extends Run {
   readonly savedBytes: number;
 }
 
 class Search {
+  private readonly instructionCount: number;
   private membersLeft: number;
   private readonly refused = new Set<string>();
   private readonly arrays = new Set<Instruction>();
@@ -40,14 +45,15 @@ class Search {
     subject: IrFunction,
     private readonly context: PassContext,
   ) {
+    this.instructionCount = subject.valueCount;
     this.membersLeft = subject.valueCount * MEMBERS_PER_INSTRUCTION;
     this.trials = new Trials(reroll.name, subject, context, BUDGETS);
   }
 
   /** Rolls a block's runs in order, for later ones to build on, and returns the blocks that are left between loops. */
   rollBlock(block: Block): Block[] {
+    if (block.instructions().length < MIN_BLOCK_LENGTH) return [];
     const view = new BlockView(block);
-    if (view.instructions.length < MIN_ROUNDS) return [];
     const taken = new Set<Instruction>();
     const runs: Candidate[] = [];
     for (const guess of guessRuns(view, taken)) runs.push(...this.confirm(view, guess, taken));
@@ -93,13 +99,15 @@ class Search {
 
   private attempt({ seeds, effectCount, savedBytes }: Candidate): boolean {
     const key = seeds.map(({ id }) => id).join();
-    if (this.refused.has(key)) return false;
+    const isCertain = savedBytes >= CERTAIN_BYTES || this.context.isForced(reroll.name);
+    const isAffordable = this.instructionCount <= savedBytes * INSTRUCTIONS_PER_BYTE[this.context.effort];
+    if (this.refused.has(key) || !(isCertain || isAffordable)) return false;
     this.refused.add(key);
     return this.trials.attempt((find) => {
       const alignment = new Alignment(new BlockView(find(seeds[0]).block), { seeds: seeds.map(find), effectCount });
       const arrays = find(seeds[0]) === seeds[0] ? this.arrays : new Set([...this.arrays].map(find));
       return new LoopWriter(alignment, present(place(alignment)), arrays).write();
-    }, savedBytes >= CERTAIN_BYTES);
+    }, isCertain);
   }
 }
 

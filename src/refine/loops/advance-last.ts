@@ -58,4 +58,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const advanceLast: RefinePass = { name: "advance-last", effort: "quick", run };
+export const advanceLast: RefinePass = { name: "advance-last", effort: "normal", run };
