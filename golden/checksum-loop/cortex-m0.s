@@ -15,27 +15,22 @@
 	.balign 4
 	.global checksum
 	.type checksum, %function
-	.size checksum, 36
+	.size checksum, 28
 	.thumb_func
 checksum:
+	ldr r2, .L_0
 	cmp r1, #0
-	bne .L_0
-	ldr r2, .L_1
-	b .L_2
-.L_0:
-	ldr r2, .L_1
-.L_3:
+	beq .L_1
+.L_2:
 	lsls r3, r2, #5
 	adds r2, r3, r2
 	ldrb r3, [r0]
 	eors r2, r3
 	adds r0, #1
 	subs r1, #1
-	cmp r1, #0
-	bne .L_3
-.L_2:
+	bne .L_2
+.L_1:
 	mov r0, r2
 	bx lr
-	.zero 2
-.L_1:
+.L_0:
 	.word 0x1505

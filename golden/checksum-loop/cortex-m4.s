@@ -16,23 +16,18 @@
 	.balign 2
 	.global checksum
 	.type checksum, %function
-	.size checksum, 34
+	.size checksum, 24
 	.thumb_func
 checksum:
-	cmp r1, #0
-	bne .L_0
 	movw r2, #0x1505
-	b .L_1
-.L_0:
-	movw r2, #0x1505
-.L_2:
+	cbz r1, .L_0
+.L_1:
 	add.w r2, r2, r2, lsl #5
 	ldrb r3, [r0]
 	eors r2, r3
 	adds r0, #1
 	subs r1, #1
-	cmp r1, #0
-	bne .L_2
-.L_1:
+	bne .L_1
+.L_0:
 	mov r0, r2
 	bx lr

@@ -33,14 +33,12 @@ filter:
 	bx lr
 	.global scale
 	.type scale, %function
-	.size scale, 32
+	.size scale, 24
 	.thumb_func
 scale:
 	push {r3, lr}
-	vmov r0, s0
-	vmov r1, s1
-	vmov r2, s2
-	vmov r3, s3
+	vmov r0, r1, d0
+	vmov r2, r3, d1
 	bl __aeabi_dmul
 	bl __aeabi_d2iz
 	pop {r3, pc}

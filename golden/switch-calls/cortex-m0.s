@@ -21,28 +21,27 @@ dispatch:
 	push {r4, lr}
 	mov r4, r1
 	cmp r0, #5
-	bhi .L_0
+	bls .L_0
+	mov r1, r0
+	adr r0, .L_1
+	bl report
+	movs r0, #0
+	mvns r0, r0
+	pop {r4, pc}
+.L_0:
 	add r0, pc
 	ldrb r0, [r0, #2]
 	add pc, r0
 	.byte 22, 4, 10, 14, 18, 22
 	bl stop
-	b .L_1
+	pop {r4, pc}
 	lsls r0, r4, #1
-	b .L_1
+	pop {r4, pc}
 	mov r0, r4
-	b .L_1
+	pop {r4, pc}
 	bl stop
 	mov r0, r4
 	bl start
-	b .L_1
-.L_0:
-	mov r1, r0
-	adr r0, .L_2
-	bl report
-	movs r0, #0
-	mvns r0, r0
-.L_1:
 	pop {r4, pc}
-.L_2:
+.L_1:
 	.ascii "unknown command\000"

@@ -16,32 +16,30 @@
 	.balign 4
 	.global dispatch
 	.type dispatch, %function
-	.size dispatch, 76
+	.size dispatch, 74
 	.thumb_func
 dispatch:
 	push {r4, lr}
 	mov r4, r1
 	cmp r0, #5
-	bhi .L_0
+	bls .L_0
+	mov r1, r0
+	adr r0, .L_1
+	bl report
+	mov.w r0, #0xffffffff
+	pop {r4, pc}
+.L_0:
 	tbb [pc, r0]
-	.byte 12, 3, 6, 8, 10, 12
+	.byte 20, 11, 14, 16, 18, 20
+.L_1:
+	.ascii "unknown command\000"
 	bl stop
-	b .L_1
+	pop {r4, pc}
 	lsls r0, r4, #1
-	b .L_1
+	pop {r4, pc}
 	mov r0, r4
-	b .L_1
+	pop {r4, pc}
 	bl stop
 	mov r0, r4
 	bl start
-	b .L_1
-.L_0:
-	mov r1, r0
-	adr r0, .L_2
-	bl report
-	mov.w r0, #0xffffffff
-.L_1:
 	pop {r4, pc}
-	.zero 2
-.L_2:
-	.ascii "unknown command\000"

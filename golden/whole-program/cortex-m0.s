@@ -31,39 +31,39 @@ print_number:
 	pop {r4, pc}
 	.global main
 	.type main, %function
-	.size main, 84
+	.size main, 82
 	.thumb_func
 main:
 	push {r3-r5, lr}
 	adr r0, .L_1
 	bl puts
 	movs r4, #2
-.L_4:
-	movs r5, #2
 .L_5:
+	movs r5, #2
+.L_3:
 	mov r0, r4
 	mov r1, r5
 	bl __aeabi_uidivmod
 	adds r0, r5, #1
 	cmp r1, #0
-	bne .L_2
+	beq .L_2
+	mov r5, r0
+	b .L_3
+	.zero 2
+.L_1:
+	.ascii "primes below 30:\000\000"
+.L_2:
 	cmp r5, r4
-	bne .L_3
+	bne .L_4
 	movs r0, #32
 	bl putchar
 	mov r0, r4
 	bl print_number
-.L_3:
+.L_4:
 	adds r4, #1
 	cmp r4, #30
-	bne .L_4
+	bne .L_5
 	movs r0, #10
 	bl putchar
 	movs r0, #0
 	pop {r3-r5, pc}
-.L_2:
-	mov r5, r0
-	b .L_5
-	.zero 2
-.L_1:
-	.ascii "primes below 30:\000\000\000\000"
