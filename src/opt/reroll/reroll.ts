@@ -19,14 +19,14 @@ import { place } from "./placement.js";
 import { guessRuns, MIN_ROUNDS } from "./runs.js";
 import { BlockView } from "./terms.js";
 
-const BUDGETS = { quick: 0, normal: 3000, max: 400_000 };
+const BUDGETS = { quick: 0, normal: 5000, max: 400_000 };
 /** How many members of lanes the search may align, for each instruction of the function. */
 const MEMBERS_PER_INSTRUCTION = 40;
 
 /** An estimated saving this large is not measured: such functions are the slowest to compile. */
 const CERTAIN_BYTES = 200;
 /** How many of a function's instructions a trial may compile for each byte that it hopes to save. */
-const INSTRUCTIONS_PER_BYTE = { quick: 0, normal: 12, max: 200 };
+const INSTRUCTIONS_PER_BYTE = { quick: 0, normal: 20, max: 200 };
 /** A block with fewer instructions has no room for rounds that would pay for a loop. */
 const MIN_BLOCK_LENGTH = 6;
 
@@ -35,7 +35,7 @@ interface Candidate extends Run {
 }
 
 class Search {
-  private readonly instructionCount: number;
+  private instructionCount: number;
   private membersLeft: number;
   private readonly refused = new Set<string>();
   private readonly arrays = new Set<Instruction>();
@@ -67,7 +67,9 @@ class Search {
       const [fresh] = piece === block ? [run] : this.confirm(new BlockView(piece), { ...run, seeds }, taken);
       if (fresh !== undefined && this.attempt(fresh)) pieces.push(piece.successors[0].successors[1]);
     }
-    return pieces.length > 1 ? pieces : [];
+    if (pieces.length === 1) return [];
+    this.instructionCount = block.parent.blocks.reduce((count, each) => count + each.instructions().length, 0);
+    return pieces;
   }
 
   /** The parts of a guess that align and look worth a loop. Their members are added to `taken`. */
