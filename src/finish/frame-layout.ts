@@ -179,6 +179,9 @@ export class FrameLayout {
     // Popping pc returns for nothing, and a saved lr lets the body call shared code.
     if (this.saved !== 0 || needs.slotUses.size > 0 || needs.outgoingBytes > 0) this.saved |= LINK;
     if (!isThumb2 && needs.leavesWithLink) this.saved |= LINK | 0x10;
+    // Without r4, a variadic function's epilogue fetches lr through r3.
+    const usesR3 = !isThumb2 && machine.convention.pushedRegisters > 0 && this.saved !== 0 && !(this.saved & 0x10);
+    if (usesR3) this.saved |= 0x8 & ~clobbers;
   }
 
   private choosePushedSlots(): PushedSlot[] {

@@ -7,7 +7,7 @@
  *
  * A call becomes a jump only in a function that then needs no frame: `bl` and `pop {pc}` are shorter than restoring lr.
  */
-import { FRAME_POINTER } from "../machine/convention.js";
+import { ARGUMENT_REGISTERS, FRAME_POINTER } from "../machine/convention.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { CORE_REGISTERS, LINK, readSet, STACK } from "../machine/register-set.js";
@@ -91,6 +91,10 @@ class FrameBuilder {
     const extra = take(below, restBytes / 4);
     if (layout.saved !== 0) code.push(this.make("push", (layout.saved & ~highSaved) | layout.filling | extra));
     for (const high of positionsOf(highSaved)) code.push(this.make("copy", 4, high), this.make("push", 1 << 4));
+    if (highSaved !== 0 && machine.convention.parameters.includes(4)) {
+      // r4 carried them, and its parameter now lies among the saved registers.
+      code.push(this.make("ldr.i", 4, SP, 4 * countOnes(highSaved | (layout.saved & ARGUMENT_REGISTERS))));
+    }
     if (layout.savedFloats !== 0) code.push(this.make("vpush", layout.savedFloats));
     if (extra === 0) code.push(...this.moveStack(-restBytes, this.entryScratch()));
     if (machine.hasDynamicStack) code.push(this.make("mov.r", FRAME_POINTER, SP));
@@ -217,6 +221,7 @@ function chooseTailCalls(
   };
   if (
     allowsJumps &&
+    machine.subject.prototype.attributes.get("disable-tail-calls") !== "true" &&
     candidates.length > required.length &&
     candidates.filter(isDoubtful).length <= MAX_DOUBTFUL_TAIL_CALLS
   ) {

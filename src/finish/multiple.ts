@@ -119,7 +119,7 @@ class BlockJoiner {
     const [, base] = accesses[0].operands;
     const last = Math.max(...positions);
     // Wherever they meet, everything that is live anywhere along the way is left alone.
-    let live = 0;
+    let live = this.target.reservedRegisters;
     for (let at = Math.min(...positions); at <= last; at++) {
       if (!positions.includes(at)) live |= (this.liveAfter[at] & ~(1 << base)) | readSet(this.instructions[at]);
     }

@@ -1,7 +1,7 @@
 /** When allocated instructions may change places. */
 import type { Target } from "../target/target.js";
 import type { MachineInstruction } from "./instruction.js";
-import { ALL_FLAGS, flagsAtRisk, readSet, writeSet } from "./register-set.js";
+import { ALL_FLAGS, flagsAtRisk, readSet, STACK, writeSet } from "./register-set.js";
 import { plainBytes } from "./size.js";
 
 function accessBytes({ name }: MachineInstruction): number {
@@ -34,6 +34,8 @@ export function areIndependent(first: MachineInstruction, second: MachineInstruc
   const firstWrites = writeSet(first);
   const secondWrites = writeSet(second);
   if ((firstWrites & (secondWrites | readSet(second))) !== 0 || (secondWrites & readSet(first)) !== 0) return false;
+  // Any pointer may lead into the stack, and an interrupt destroys what lies below sp.
+  if ((firstWrites & STACK && touchesMemory(second)) || (secondWrites & STACK && touchesMemory(first))) return false;
   const mayConflict = touchesMemory(first) && touchesMemory(second) && (first.opcode.stores || second.opcode.stores);
   return !mayConflict || !mayOverlap(first, second);
 }
@@ -53,6 +55,7 @@ export function sparesFlags(instruction: MachineInstruction, live: number, targe
 export function isHarmless(instruction: MachineInstruction): boolean {
   const { opcode, isVolatile, slot, name } = instruction;
   if (opcode.hasSideEffects || opcode.stores || isVolatile || name.endsWith("div")) return false;
+  if (writeSet(instruction) & STACK) return false;
   // Code that does not use the FPU on some path must not start to: it may be switched off.
   return (!opcode.loads || slot?.kind === "spill") && (writeSet(instruction) | readSet(instruction)) >>> 16 === 0;
 }

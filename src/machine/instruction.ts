@@ -45,6 +45,8 @@ export class Boundary {
   /** Inline assembly: pairs of a result's position and the position of the use that shares its register. */
   ties: readonly (readonly [number, number])[] = [];
   estimatedBytes = 0;
+  /** Inline assembly that names lr, and so may expect the return address there. */
+  readsLink = false;
 
   /** By register operand: the register that it must be in, or `ANYWHERE`. */
   constructor(readonly locations: readonly number[]) {}

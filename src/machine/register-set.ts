@@ -62,6 +62,9 @@ function findRegisters(instruction: MachineInstruction): void {
   for (let at = defCount + instruction.useCount - 1; at >= defCount; at--) read |= setOf(operands[at]);
   if (opcode.list === "read") read |= operands[operands.length - 1];
   if (opcode.list === "written") written |= operands[operands.length - 1];
+  // Only the first of a list matters: the longer ones are the frame's, of registers that are always live.
+  if (opcode.name === "vpush") read |= setOf(operands[0] & 0xff);
+  if (boundary?.readsLink) read |= 1 << LR;
   instruction.registersRead = read;
   instruction.registersWritten = written;
 }

@@ -107,6 +107,7 @@ export function selectInlineAssembly(node: Instruction, draft: Draft): void {
     });
   boundary.ties = ties;
   boundary.isPinned = true;
+  boundary.readsLink = /\b(lr|r14)\b/i.test(callee.text) || locations.includes(LR);
   boundary.needsAlignedStack = callee.alignsStack || (boundary.clobbers & (1 << LR)) !== 0;
   boundary.estimatedBytes = estimateBytes(callee.text);
   appendBoundary(draft, "assembly", results, registers.slice(results.length), boundary);

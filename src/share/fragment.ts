@@ -4,7 +4,7 @@ import type { IrFunction } from "../ir/module.js";
 import { Boundary, type MachineInstruction } from "../machine/instruction.js";
 import { CORE_REGISTERS, LINK, readSet, STACK, writeSet } from "../machine/register-set.js";
 import { bytesOf, CALL_BYTES } from "../machine/size.js";
-import { PC, SP } from "../target/registers.js";
+import { LOW_REGISTERS, PC, SP } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
 import type { Text } from "./repeats.js";
 
@@ -49,6 +49,8 @@ function jumpOverheadBytes({ boundary }: MachineInstruction, target: Target): nu
   // Out of reach, Armv6-M wraps the call in a push and a pop, which would hide the stack arguments.
   const mayBeWrapped = !has(target, Feature.baseline);
   if (mayBeWrapped && boundary.stackBytes > 0) return null;
+  // That pop also restores a low register, so there must be one that the callee leaves alone.
+  if (mayBeWrapped && (LOW_REGISTERS & ~boundary.clobbers) === 0) return null;
   const isNear = callee.kind === "function" && (callee.isLocal || !callee.isDeclaration) && callee.comdat === null;
   return isNear ? -1 : mayBeWrapped ? 4 : 0;
 }
@@ -119,6 +121,11 @@ export function fragmentLines(
       marks.set(destination, line.targets[0]);
     }
     line.isGlued = original.isGlued;
+    if (shape.manner === "tail") {
+      // An epilogue may restore lr and return through it.
+      line.liveBefore |= original.liveBefore & LINK;
+      line.liveAfter |= original.liveAfter & LINK;
+    }
     return line;
   });
   const last = lines[length - 1].instruction;

@@ -172,7 +172,7 @@ export class Outliner {
       );
     });
     const needed = starts.reduce((live, start) => live | this.liveAfter(start, length), 0);
-    const spares = LOW_REGISTERS & ~(needed & shape.written);
+    const spares = LOW_REGISTERS & ~(needed & shape.written) & ~this.context.target.reservedRegisters;
     if (starts.length < 2 || (shape.pushedBytes === 8 && spares === 0)) return null;
     return {
       starts,
