@@ -210,7 +210,7 @@ function chooseTailCalls(
 ): [Set<MachineBlock>, FrameNeeds] {
   const candidates = machine.blocks.filter((block) => {
     const boundary = returnAfterCall(block) && lastCall(block).boundary;
-    return boundary && boundary.tail !== "never" && boundary.callee?.linkage !== "extern_weak";
+    return boundary?.tail === "must" || (boundary?.tail === "may" && boundary.callee?.linkage !== "extern_weak");
   });
   const isDoubtful = (block: MachineBlock): boolean =>
     !has(machine.target, Feature.baseline) && lastCall(block).boundary?.callee !== null;

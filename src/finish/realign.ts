@@ -1,10 +1,10 @@
 /** An interrupt handler may be entered with sp on any word. If its body needs more, a stub aligns sp and calls it. */
 import type { MachineFunction } from "../machine/function.js";
-import { Boundary } from "../machine/instruction.js";
+import { Boundary, type MachineInstruction } from "../machine/instruction.js";
 import { LINK } from "../machine/register-set.js";
 import { bytesOf, CALL_BYTES } from "../machine/size.js";
 import { InputError } from "../support/errors.js";
-import { PC, SP } from "../target/registers.js";
+import { LR, PC, SP } from "../target/registers.js";
 import type { Frame } from "./frame.js";
 import { Line, Mark } from "./listing.js";
 
@@ -12,9 +12,20 @@ export function realignsStack({ subject }: MachineFunction, { needsAlignedStack 
   return needsAlignedStack && subject.hasAttribute("interrupt") && !subject.hasAttribute("naked");
 }
 
-export function withAlignedStack(body: Line[], { subject, convention, target }: MachineFunction): Line[] {
+/** Behind the stub, lr no longer holds EXC_RETURN. */
+function readsReturnAddress({ boundary }: MachineInstruction): boolean {
+  return boundary !== null && (boundary.readsLink || boundary.locations.includes(LR));
+}
+
+export function withAlignedStack(body: Line[], { blocks, subject, convention, target }: MachineFunction): Line[] {
   if (convention.stackBytes > 0 || convention.pushedRegisters > 0) {
     throw new InputError(`interrupt handler '${subject.name}' cannot have arguments on the stack`, subject.origin);
+  }
+  if (blocks.some(({ instructions }) => instructions.some(readsReturnAddress))) {
+    throw new InputError(
+      `interrupt handler '${subject.name}' cannot both realign the stack and read lr; remove its 'interrupt' attribute`,
+      subject.origin,
+    );
   }
   const [first] = body;
   const make = (name: string, ...operands: number[]): Line => {

@@ -145,6 +145,8 @@ export class MachineInstruction {
     if (this.condition !== other.condition || this.slot !== other.slot || this.source !== other.source) return false;
     if (boundary === null || other.boundary === null) return true;
     const isUnique = boundary.isPinned || other.boundary.isPinned;
+    // A musttail call has its stack arguments in another place.
+    if ((boundary.tail === "must") !== (other.boundary.tail === "must")) return false;
     return !isUnique && boundary.callee === other.boundary.callee && this.defCount === other.defCount;
   }
 

@@ -1,6 +1,8 @@
 /** Inline assembly: its constraints become a boundary, and its `$N` operands are filled in after allocation. */
 import { type AssemblyOperand, assemblyOperands } from "../ir/constraints.js";
 import type { Instruction } from "../ir/instruction.js";
+import { FRAME_POINTER } from "../machine/convention.js";
+import type { MachineFunction } from "../machine/function.js";
 import { ANYWHERE, type AssemblyNames, Boundary } from "../machine/instruction.js";
 import { floatUnits } from "../machine/register-set.js";
 import { fail, InputError, present } from "../support/errors.js";
@@ -111,4 +113,13 @@ export function selectInlineAssembly(node: Instruction, draft: Draft): void {
   boundary.needsAlignedStack = callee.alignsStack || (boundary.clobbers & (1 << LR)) !== 0;
   boundary.estimatedBytes = estimateBytes(callee.text);
   appendBoundary(draft, "assembly", results, registers.slice(results.length), boundary);
+}
+
+/** For a function with a dynamic stack, whose frame only r7 can find. */
+export function guardFramePointer({ blocks }: MachineFunction): void {
+  for (const { opcode, boundary, origin } of blocks.flatMap(({ instructions }) => instructions)) {
+    if (opcode.kind !== "assembly" || boundary === null) continue;
+    if ((boundary.clobbers >> FRAME_POINTER) & 1 || boundary.locations.includes(FRAME_POINTER))
+      throw new InputError("inline assembly cannot use r7 in a function with a dynamic stack", origin);
+  }
 }

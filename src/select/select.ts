@@ -26,7 +26,7 @@ import { Dag, resultIndex } from "./dag.js";
 import { Draft } from "./draft.js";
 import { fieldSelectionRules } from "./fields.js";
 import { floatRules } from "./floats.js";
-import { selectInlineAssembly } from "./inline-assembly.js";
+import { guardFramePointer, selectInlineAssembly } from "./inline-assembly.js";
 import { memoryRules } from "./memory.js";
 import { lowerPhis } from "./phis.js";
 import { RuleSet } from "./rule.js";
@@ -262,5 +262,6 @@ export function selectInstructions(
 ): MachineFunction {
   const machine = new MachineFunction(subject, target, convention);
   new Selector(subject, machine, conventionOf).run();
+  if (machine.hasDynamicStack) guardFramePointer(machine);
   return machine;
 }

@@ -109,3 +109,26 @@ test("lr is live in a fragment that restores it and returns", (t) => {
     [0, LINK, LINK],
   );
 });
+
+test("musttail jumps to a weak callee, and beside an ordinary call to it", (t) => {
+  const program = `__attribute__((weak)) int g(int, int, int, int, int);
+    int f(int a, int b, int c, int d, int e) {
+      if (a) __attribute__((musttail)) return g(a, b, c, d, e + 1);
+      return g(a, b, c, d, 7);
+    }`;
+  const { listing } = functionCode(program, "f", m4, { clangFlags: ["-O0"] });
+  t.regex(listing, /^b\.w g$/m);
+  t.regex(listing, /^bl g$/m);
+  const callWith = (tail) => Object.assign(make("call"), { boundary: new Boundary([]).changed({ tail }) });
+  t.false(callWith("must").equals(callWith("never")));
+});
+
+test("inline assembly may not take the frame pointer", (t) => {
+  const program = `void use(char *); void f(int n) { char b[n]; use(b); __asm__ volatile("movs r7, #1" ::: "r7"); }`;
+  t.throws(() => compileText(program, m0), { message: /cannot use r7/ });
+});
+
+test("a handler that realigns the stack may not read lr", (t) => {
+  const program = `void use(void *); __attribute__((interrupt)) void f(void) { use(__builtin_return_address(0)); }`;
+  t.throws(() => compileText(program, m0), { message: /cannot both realign/ });
+});
