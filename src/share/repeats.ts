@@ -73,6 +73,7 @@ export class Text {
       const isLocalJump = destinations[at] >= 0 && Math.abs(distanceAt(at)) <= MAX_LINES;
       tokens[at] = -1;
       if (boundary?.isPinned || opcode.kind === "indirect" || (targets.length > 0 && !isLocalJump)) return;
+      if (refersIntoComdat(line)) return;
       const key =
         (opcode.kind === "return" || opcode.kind === "tail-call" ? opcode.id : hashOf(instruction)) + distanceAt(at);
       const twin = known
@@ -105,6 +106,13 @@ export class Text {
       }
     }
   }
+}
+
+/** The linker may discard a comdat, and with it the names that are local to it. */
+function refersIntoComdat({ instruction: { boundary, source } }: Line): boolean {
+  const symbol = boundary?.callee ?? source?.symbol;
+  if (!symbol) return false;
+  return "kind" in symbol ? symbol.isLocal && symbol.comdat !== null : symbol.parent.comdat !== null;
 }
 
 /** Each function has its own sources, and its own idea of which registers matter at a return. */

@@ -132,3 +132,14 @@ test("a handler that realigns the stack may not read lr", (t) => {
   const program = `void use(void *); __attribute__((interrupt)) void f(void) { use(__builtin_return_address(0)); }`;
   t.throws(() => compileText(program, m0), { message: /cannot both realign/ });
 });
+
+test("no fragment refers to the interior of a comdat", (t) => {
+  const ir = `$f = comdat any
+    @table = internal global [4 x i32] zeroinitializer, comdat($f)
+    declare void @use(ptr, i32, i32, i32)
+    define weak_odr void @f() comdat {
+      ${"call void @use(ptr @table, i32 1, i32 2, i32 3)\n".repeat(5)}
+      ret void
+    }`;
+  t.regex(functionCode(ir, "f", m0, { disable: ["reroll", "extract"] }).listing, /^ldr r\d, /m);
+});
