@@ -17,6 +17,10 @@ export interface OwnedUnit {
   readonly owner: IrFunction;
   /** The frame's fixed size. */
   readonly stackBytes: number;
+  /** The core registers that a call of a function changes. */
+  readonly clobbers: number;
+  /** Outlined code. */
+  readonly isFragment: boolean;
 }
 
 const CHOICES_PASS = "try-choices";
@@ -82,5 +86,7 @@ export function generateCode(context: BackEndContext, labels: ModuleLabels): Own
     unit: { label: labels.ofGlobal(owner), items: writer.write(lines) },
     owner,
     stackBytes: functions[index]?.frame.stackBytes ?? 0,
+    clobbers: functions[index]?.frame.clobbers ?? 0,
+    isFragment: index >= bodies.length,
   }));
 }

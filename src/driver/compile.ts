@@ -1,6 +1,7 @@
 /** The whole pipeline, in memory: from IR and assembly to one object. */
 import { assemble } from "../asm/assemble.js";
 import { expandAssembly } from "../asm/inline.js";
+import { DebugInformation } from "../dwarf/debug-information.js";
 import { SectionFlag, SectionType } from "../elf/constants.js";
 import type { ObjectFile } from "../elf/object.js";
 import { joinObjects, type NamedObject } from "../image/symbols.js";
@@ -84,13 +85,15 @@ export function compileModule(
 ): Compilation {
   const { module, target, ledger, isEnabled, functionSections } = context;
   const natives = nativeInputs.map((input) => nativeObject(input, context));
+  const debug = DebugInformation.of(module);
   optimizeModule(context, exportsOf(module, natives, options, entryPoints(module)));
 
   const labels = new LabelTable();
   const units = ledger.step("generate", null, () => generateCode(context, labels));
   const settings = { isEnabled, functionSections, expandAssembly, effort: context.effort };
   const program = ledger.step("lay-out", null, () => buildProgram(module, target, labels, units, settings));
-  const own = ledger.step("lay-out", null, () => layOut(program));
+  const plain = ledger.step("lay-out", null, () => layOut(program));
+  const own = debug ? ledger.step("debug-information", null, () => debug.addTo(plain, units, target)) : plain;
   const object = joinObjects([{ name: "the compiled module", object: own }, ...natives]);
   return { module, target, units, object, accounts: ledger.accounts };
 }

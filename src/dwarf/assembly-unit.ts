@@ -1,20 +1,10 @@
 /** The least that a debugger needs to find a line table: one compilation unit, with the code that it covers. */
 import { Label, type SourceItem } from "../layout/program.js";
+import { Attribute, Form, Tag } from "./entries.js";
 import type { LineTable } from "./line-program.js";
 import { between, DwarfWriter } from "./writer.js";
 
-const TAG_COMPILE_UNIT = 0x11;
 const LANGUAGE_ASSEMBLER = 0x8001;
-const Attribute = {
-  name: 0x03,
-  lineTable: 0x10,
-  lowPc: 0x11,
-  language: 0x13,
-  folder: 0x1b,
-  producer: 0x25,
-  ranges: 0x55,
-} as const;
-const Form = { address: 0x01, data2: 0x05, data4: 0x06, string: 0x08, sectionOffset: 0x17 } as const;
 
 /** Items to add to each section, by its name. `lineProgram` is where the table starts in `.debug_line`. */
 export function writeAssemblyUnit(
@@ -26,7 +16,7 @@ export function writeAssemblyUnit(
   const offset = version >= 4 ? Form.sectionOffset : Form.data4;
   abbreviations.bytes(
     1,
-    TAG_COMPILE_UNIT,
+    Tag.compile_unit,
     0,
     Attribute.lineTable,
     offset,

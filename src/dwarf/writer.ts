@@ -37,11 +37,15 @@ export class DwarfWriter {
 
   unsigned(value: Expression | number): void {
     if (typeof value === "object") this.add({ kind: "leb128", value, signed: false, provenance: null });
-    else this.bytes(...encodeLeb128(BigInt(value), false));
+    else this.leb128(BigInt(value), false);
   }
 
   signed(value: number): void {
-    this.bytes(...encodeLeb128(BigInt(value), true));
+    this.leb128(BigInt(value), true);
+  }
+
+  leb128(value: bigint, isSigned: boolean): void {
+    this.bytes(...encodeLeb128(value, isSigned));
   }
 
   label(label = new Label()): Label {

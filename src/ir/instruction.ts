@@ -87,6 +87,8 @@ export interface Origin {
   readonly column: number;
   /** The number of the `!dbg` node in that file's metadata, or -1. It never influences code. */
   readonly debugNode: number;
+  /** Set on code with a `!dbg` node that thimble has inlined: its origin in the callee, and the call's. */
+  readonly inlining?: { readonly body: Origin; readonly call: Origin };
 }
 
 export const unknownOrigin: Origin = { file: "", line: 0, column: 0, debugNode: -1 };

@@ -61,7 +61,9 @@ function shareDispatch(row: Row, units: UnitBuilder): boolean {
     const [{ register, piece }] = tables;
     const label = new Label(`__thimble_dispatch_${registerName(register)}`);
     label.type = "function";
-    const items = dispatcherBody(register).map((instruction) => instructionItem(instruction, piece.provenance));
+    // A copy, since debug information tells whose a span is by its provenance.
+    const provenance = piece.provenance && { ...piece.provenance };
+    const items = dispatcherBody(register).map((instruction) => instructionItem(instruction, provenance));
     const dispatcher = units.addUnit({
       unit: { label, items },
       alignBytes: 2,

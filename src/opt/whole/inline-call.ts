@@ -70,6 +70,8 @@ export function inlineCall(call: Instruction, callee: IrFunction): Instruction[]
   for (const copy of copies) {
     if (copy.op === "call" && !(call.flags & Flag.tail)) copy.flags &= ~Flag.tail;
     if (copy.op === "call" && call.flags & Flag.notail && !isInlineAssembly(copy)) copy.flags |= Flag.notail;
+    if (copy.origin.debugNode >= 0)
+      copy.origin = { ...copy.origin, inlining: { body: copy.origin, call: call.origin } };
   }
 
   const exits = copies.filter(({ op }) => op === "ret");
