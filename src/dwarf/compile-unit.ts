@@ -30,7 +30,10 @@ function locationsOf(origin: Origin, { metadata }: Module): DebugNode[] {
 
 const isFrameCode = ({ item }: PlacedItem): boolean => item.provenance?.madeBy === "frame";
 
-/** A stretch of code from one place in the source. It lasts until the next, so it takes in code from no line. */
+/**
+ * A stretch of code from one place in the source. It lasts until the next, so it takes in code from no line.
+ * The lines that a call of outlined code has replaced are empty stretches in front of it.
+ */
 interface Stretch {
   readonly offsetBytes: number;
   readonly locations: readonly DebugNode[];
@@ -38,9 +41,11 @@ interface Stretch {
 
 export function stretchesOf({ items }: PlacedCode, module: Module): Stretch[] {
   return items.flatMap((placed) => {
-    const { provenance } = placed.item;
-    const locations = provenance && !isFrameCode(placed) ? locationsOf(provenance.origin, module) : [];
-    return locations[0]?.number("line") ? { offsetBytes: placed.spans[0].offsetBytes, locations } : [];
+    const origin = isFrameCode(placed) ? undefined : placed.item.provenance?.origin;
+    const { offsetBytes } = placed.spans[0];
+    return (origin ? [...(origin.replaced ?? []), origin] : [])
+      .map((each) => ({ offsetBytes, locations: locationsOf(each, module) }))
+      .filter(({ locations }) => locations[0]?.number("line"));
   });
 }
 
@@ -152,6 +157,7 @@ export class CompileUnit {
     const instances = new Set<Instance>();
     stretches.forEach(({ offsetBytes, locations }, at) => {
       const untilBytes = stretches[at + 1]?.offsetBytes ?? endBytes;
+      if (untilBytes === offsetBytes) return;
       let instance = own;
       for (let depth = locations.length - 1; depth >= 0; depth--) {
         const { subprogram } = locations[depth];

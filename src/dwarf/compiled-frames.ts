@@ -51,6 +51,7 @@ function momentsOf(code: PlacedCode, states: ReadonlyMap<CodeItem, FrameState>, 
   let endBytes = code.startBytes;
   for (const placed of code.items) {
     let state = states.get(placed.item);
+    if (placed.item.kind === "assembly") state = state?.inAssembly();
     // What lies between two items is a pool, and the jump round it.
     moments.push([endBytes, state]);
     instructionsOf(placed, code, target).forEach((instruction, at) => {

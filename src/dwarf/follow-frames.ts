@@ -7,7 +7,7 @@ import { writesPc } from "../isa/effects.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import type { CodeItem, CodeUnit, Label } from "../layout/program.js";
 import { IP, LR, PC, S0 } from "../target/registers.js";
-import { describedRegisters, FrameState } from "./frame-state.js";
+import { FrameState } from "./frame-state.js";
 
 export interface FollowedUnit {
   readonly unit: CodeUnit;
@@ -91,9 +91,7 @@ class Walk {
         return null;
       }
       case "assembly": {
-        // It may overwrite whatever the prologue has saved, except a frame pointer.
-        const saved = describedRegisters.filter((at) => at < S0 && state.slotOf(at) !== undefined);
-        const next = state.without(saved.reduce((set, at) => (state.holds(at, at) ? set | (1 << at) : set), 0xf));
+        const next = state.inAssembly();
         const targets = namedLabels(home).filter(({ name }) => item.text.includes(name));
         this.jump(targets, next);
         return next;

@@ -78,6 +78,12 @@ export class FrameState {
     );
   }
 
+  /** Inline assembly may overwrite whatever the prologue has saved, except a frame pointer. */
+  inAssembly(): FrameState {
+    const saved = [...this.slots.keys()].filter((register) => this.holds(register, register));
+    return this.without(saved.reduce((set, register) => set | (1 << register), 0xf));
+  }
+
   withConstant(register: number, number: number): FrameState {
     return new FrameState(this.values.with(register, constant(number)), this.slots);
   }

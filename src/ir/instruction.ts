@@ -89,6 +89,8 @@ export interface Origin {
   readonly debugNode: number;
   /** Set on code with a `!dbg` node that thimble has inlined: its origin in the callee, and the call's. */
   readonly inlining?: { readonly body: Origin; readonly call: Origin };
+  /** Set on a call or jump that has replaced code with `!dbg` nodes: the origins of that code. */
+  readonly replaced?: readonly Origin[];
 }
 
 export const unknownOrigin: Origin = { file: "", line: 0, column: 0, debugNode: -1 };

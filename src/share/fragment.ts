@@ -1,5 +1,6 @@
 /** What a sequence of lines needs in order to stand alone, and the fragment that it then becomes. */
 import { Line, Mark } from "../finish/listing.js";
+import type { Origin } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { Boundary, type MachineInstruction } from "../machine/instruction.js";
 import { CORE_REGISTERS, LINK, readSet, STACK, writeSet } from "../machine/register-set.js";
@@ -142,6 +143,16 @@ export function fragmentLines(
   for (const [at, mark] of marks) lines[at].marks = [mark];
   if (shape.manner !== "framed") return lines;
   return [new Line(last.beside("push", [saved | LINK], "outline"), -1, live, 2), ...lines];
+}
+
+/** Lets a debugger stop for any of the lines before they run, and show the line of their call in a backtrace. */
+export function siteOrigin(lines: readonly Line[]): Origin {
+  const located = lines
+    .map(({ instruction }) => instruction)
+    .filter(({ origin, madeBy }) => origin.debugNode >= 0 && madeBy !== "frame");
+  if (located.length === 0) return lines[0].instruction.origin;
+  const { origin } = located.find(({ opcode }) => opcode.kind === "call") ?? located[0];
+  return { ...origin, replaced: located.flatMap((each) => each.origin.replaced ?? each.origin) };
 }
 
 /** What a site is left with. */

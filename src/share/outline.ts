@@ -18,7 +18,7 @@ import { addTo } from "../support/lists.js";
 import { IP, LOW_REGISTERS } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import type { CallGraph } from "./call-graph.js";
-import { callLine, fragmentLines, type Shape, shapeOf } from "./fragment.js";
+import { callLine, fragmentLines, type Shape, shapeOf, siteOrigin } from "./fragment.js";
 import { type Repeat, Text } from "./repeats.js";
 import type { StackBudget } from "./stack-budget.js";
 
@@ -247,6 +247,7 @@ export class Outliner {
         ? callLine(first, this.liveAfter(start, length), shape, callee)
         : new Line(first.instruction.beside("jump", [], OUTLINE_PASS), first.liveBefore, first.liveBefore, CALL_BYTES);
       line.marks = first.marks;
+      line.instruction.origin = siteOrigin(lines.slice(start, start + length));
       if (callee === null) line.targets = [mark];
       const barrier =
         callee && shape.manner === "tail" ? [new Line(first.instruction.beside("unreachable", []), 0, 0, 0)] : [];

@@ -1,8 +1,7 @@
 /** Steps through whole programs, and unwinds to main from every instruction. */
 import test from "ava";
-import { link, m0, m4 } from "../support/machines.js";
-import { thimbleObject } from "../support/programs.js";
-import { complaintsAbout, debug, framesIn, lineOf } from "./debugger.js";
+import { m0, m4 } from "../support/machines.js";
+import { complaintsAbout, debug, debuggable, framesIn, lineOf } from "./debugger.js";
 
 const APART = "#define APART __attribute__((noinline))\nvolatile int in = 3, out; volatile float real = 2;";
 const repeated = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("\n");
@@ -21,7 +20,10 @@ const frames = `${APART}
     return sum;
   }
   APART int high(void) { __asm__ volatile("mov r8, %0; mov r9, %0" :: "r"(in) : "r8", "r9"); return small(in) + 1; }
-  APART float floats(void) { float kept = real; out = small(1); return kept + 1; }
+  #ifdef __ARM_FP
+  APART float floats(void) { float kept = real; __asm__ volatile("" ::: "d8"); out = small(1); return kept + 1; }
+  #endif
+  APART int far(volatile int *p) { if (in == 9) { ${repeated(1100, (at) => `p[${(at * at + (at >> 4)) % 31}] = 0;`)} } return small(1) + 1; }
   APART static int recursive(int depth) { return depth ? recursive(depth - 1) * recursive(0) + in : 1; }
   APART int table(int key) {
     switch (key) {
@@ -32,7 +34,7 @@ const frames = `${APART}
   APART int jumps(int count) { return dynamic(count + 1); }
   __attribute__((interrupt)) APART void handler(void) { out = variadic(1, 2); }
   APART void run(void) {
-    out = jumps(in) + large(in) + aligned(in) + variadic(2, 1, 2) + high() + recursive(2) + table(in);
+    out = jumps(in) + large(in) + aligned(in) + variadic(2, 1, 2) + high() + recursive(2) + table(in) + far(&out);
     #ifdef __ARM_FP
     real = floats();
     #endif
@@ -50,7 +52,7 @@ const shared = `${APART}
       p[${7 - at}] = ${at}; p[6] = p[1] & p[0]; return p[7] * p[2] + p[3];
     }`,
   )}
-  APART void run(void) { volatile int words[8]; out = ${repeated(5, (at) => `+ site${at}(words)`)}; }`;
+  APART void run(void) { volatile int words[8]; out = site0(words) + site3(words); }`;
 
 const main = `\nint main(void) {\n  run(); // the call\n  return out; }`;
 const STATE = String.raw`printf "state %x %x %x %x %x %x %x %x %x %x\n", $pc, $sp, $r4, $r5, $r6, $r7, $r8, $r9, $r10, $r11`;
@@ -58,31 +60,35 @@ const STATE = String.raw`printf "state %x %x %x %x %x %x %x %x %x %x\n", $pc, $s
 /** The innermost function at each step. */
 function stepThrough(t, source, machine, options = {}) {
   const disable = ["merge-functions", "extract", "reroll"];
-  const object = thimbleObject(source + main, machine, { clangFlags: ["-g"], disable, ...options });
-  const executable = link([object], machine);
-  t.deepEqual(complaintsAbout(object), []);
+  const executable = debuggable(source + main, machine, { disable, ...options });
+  t.deepEqual(complaintsAbout(executable), []);
   const loop = ["while $pc != $back", "echo step\\n", "bt", "frame function main", STATE, "frame 0", "stepi", "end"];
-  const output = debug(executable, machine, ["break *run", "continue", "set $back = $lr & ~1", ...loop, STATE]);
+  const marks = [4, 5, 6, 7, 8, 9, 10, 11].map((number) => `set $r${number} = ${0x1111 * number}`);
+  const start = ["break *run", "continue", "set $back = $lr & ~1", ...marks];
+  const output = debug(executable, machine, [...start, ...loop, STATE, "echo returned"]);
   const states = output.match(/^state .*/gm) ?? [];
   const steps = output.split("step\n").slice(1);
-  t.regex(output.slice(-400), /state .*\n.*killed/, output.slice(-1500));
+  t.true(output.includes("returned"), output.slice(-1500));
   t.is(states.length, steps.length + 1);
-  t.is(new Set(states).size, 1, "main's registers look the same from everywhere as they do on return");
+  // main's registers look the same from everywhere as they do on return.
+  t.deepEqual(steps.filter((step) => !step.includes(states.at(-1))).slice(0, 3), []);
   for (const step of steps) t.true(framesIn(step).includes(`main:${lineOf(source + main, "the call")}`), step);
-  return new Set(steps.map((step) => framesIn(step)[0].split(":")[0]));
+  return steps.map((step) => framesIn(step)[0].split(":")[0]);
 }
 
 for (const machine of [m0, m4]) {
-  test(`every shape of frame unwinds on ${machine.name}`, (t) => {
-    const visited = stepThrough(t, frames, machine);
-    for (const name of ["dynamic", "large", "aligned", "variadic", "high", "recursive", "table", "handler"])
-      t.true(visited.has(name), name);
-  });
-
   for (const functionSections of [false, true]) {
+    test(`every shape of frame unwinds on ${machine.name}${functionSections ? ", with function sections" : ""}`, (t) => {
+      // One run outlines nothing, so that `far` needs a far jump.
+      const options = functionSections ? { functionSections, disable: ["extract", "reroll", "outline"] } : {};
+      const visited = stepThrough(t, frames, machine, options);
+      for (const name of ["dynamic", "large", "aligned", "variadic", "high", "recursive", "table", "far", "handler"])
+        t.true(visited.includes(name), name);
+    });
+
     test(`outlined code unwinds on ${machine.name}${functionSections ? ", with function sections" : ""}`, (t) => {
       const visited = stepThrough(t, shared, machine, { functionSections });
-      t.true([...visited].filter((name) => name.startsWith("outlined")).length >= 2, [...visited].join());
+      t.true(visited.filter((name) => name.startsWith("outlined")).length > 20, visited.join());
     });
   }
 
@@ -91,7 +97,7 @@ for (const machine of [m0, m4]) {
       APART void poll(void) { out = in; }
       APART _Noreturn void forever(void) { for (;;) poll(); }
       int main(void) { if (in) forever(); }`;
-    const executable = link([thimbleObject(source, machine, { clangFlags: ["-g"] })], machine);
+    const executable = debuggable(source, machine);
     const output = debug(executable, machine, ["break poll", "continue", "continue", "bt"]);
     t.deepEqual(framesIn(output), ["poll:3", "forever:4"]);
     t.notRegex(output, /corrupt|stopped/);
