@@ -8,6 +8,7 @@ import { Builder } from "../ir/builder.js";
 import { addressConstant, type Constant, undefinedConstant, wordConstant, zeroConstant } from "../ir/constants.js";
 import { isOrdered } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
+import { isInNamedSection } from "../ir/internalize.js";
 import { constantOffsetBytes } from "../ir/memory.js";
 import type { GlobalValue, GlobalVariable, Module } from "../ir/module.js";
 import { forEachReference, namesInAssembly } from "../ir/references.js";
@@ -39,7 +40,7 @@ function findTables(module: Module): Map<GlobalValue, Instruction[]> {
   const mentions = new Map<GlobalValue, Instruction[]>();
   for (const table of module.variables()) {
     const { valueType, initializer } = table;
-    const isPlain = table.isLocal && table.isConstant && table.section === null && !table.externallyInitialized;
+    const isPlain = table.isLocal && table.isConstant && !isInNamedSection(table) && !table.externallyInitialized;
     if (!isPlain || table.threadLocal || initializer === null || initializer.kind === "zero") continue;
     if (valueType.kind === "array" && valueType.sizeBytes > 0) mentions.set(table, []);
   }

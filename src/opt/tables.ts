@@ -114,7 +114,9 @@ export class ColumnTable {
 export function isTabular(value: Value): value is Constant {
   const { kind, type } = value;
   if (kind === "address" || kind === "variable" || kind === "function" || kind === "alias") {
-    return !(kind === "address" ? value.global : value).threadLocal;
+    const global = kind === "address" ? value.global : value;
+    // Only a comdat's own members may name its interior.
+    return !global.threadLocal && !(global.isLocal && global.comdat !== null);
   }
   const isScalar = type.kind === "pointer" || type.kind === "float" || (type.kind === "integer" && type.bits <= 64);
   return isScalar && (kind === "integer" || kind === "float" || kind === "zero" || isUndefined(value));

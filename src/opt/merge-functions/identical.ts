@@ -126,6 +126,7 @@ function mergeClass(bodies: readonly Body[], merger: Merger, replacements: Map<G
       call.setOperand(0, kept);
       callers.addCall(kept, call);
     }
+    kept.alignBytes = Math.max(kept.alignBytes, subject.alignBytes);
     callers.bequeath(subject, kept);
     callers.remove(subject);
     if (callers.isDiscardable(subject)) replacements.set(subject, kept);

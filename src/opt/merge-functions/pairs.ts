@@ -9,7 +9,7 @@ import { undefinedConstant } from "../../ir/constants.js";
 import { isLocal, type Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { voidType } from "../../ir/types.js";
-import type { Target } from "../../target/target.js";
+import { Feature, has, type Target } from "../../target/target.js";
 import { removeDeadCode } from "../dead-code.js";
 import { convert } from "../similar/convert.js";
 import { instructionsOf, sum } from "../similar/estimate.js";
@@ -17,7 +17,7 @@ import { type Fingerprint, fingerprintOf, nearestPairs } from "../similar/finger
 import { marginBytes } from "../similar/margin.js";
 import { Matcher } from "../similar/matcher.js";
 import { isStaticAlloca, normalCopy } from "../similar/normal-form.js";
-import { internalFunction, keepingNoInline } from "../similar/safety.js";
+import { internalFunction, keepingNoInline, usesFloats } from "../similar/safety.js";
 import { weave } from "../similar/weave.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { canRewrite } from "./callers.js";
@@ -90,6 +90,9 @@ function build(
 
 function canShareFrame(members: readonly IrFunction[], merger: Merger): boolean {
   const [larger, ...sizes] = objectBytes(members);
+  // One with no floating point may run while the FPU is off, so its prologue and its accesses must not come to use it.
+  if (has(merger.context.target, Feature.singleFloat) && usesFloats(members[0]) !== usesFloats(members[1]))
+    return false;
   const isRecursive = members.some((member) => merger.levels.isRecursive(member));
   return sizes.every((bytes) => larger - bytes <= (isRecursive ? 0 : MAX_FRAME_GROWTH_BYTES));
 }

@@ -43,7 +43,8 @@ export function mayVary(instruction: Instruction, position: number): boolean {
   switch (instruction.op) {
     case "call": {
       const name = intrinsicName(instruction);
-      if (name === "") return true;
+      // The linker turns a direct call to a missing weak function into nothing; through a pointer it would fault.
+      if (name === "") return position > 0 || operand.kind !== "function" || operand.linkage !== "extern_weak";
       if (position === 0 || frameIntrinsic.test(name)) return false;
       return isLocal(operand) || (operand.type !== i1 && freeIntrinsic.test(name));
     }

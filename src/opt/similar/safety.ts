@@ -1,6 +1,6 @@
 /** Which functions may give code to another function, and the internal functions that receive it. */
 import { isInlineAssembly } from "../../ir/effects.js";
-import { type Attributes, Flag, type Instruction, type Prototype } from "../../ir/instruction.js";
+import { type Attributes, Flag, type Instruction, type Prototype, type Value } from "../../ir/instruction.js";
 import { IrFunction } from "../../ir/module.js";
 import { forEachGlobalIn } from "../../ir/references.js";
 import { callsReturnsTwice } from "../promote-allocas.js";
@@ -49,6 +49,11 @@ export function reachesIntoComdat({ operands }: Instruction): boolean {
     });
   }
   return reaches;
+}
+
+export function usesFloats(subject: IrFunction): boolean {
+  const isFloat = ({ type }: Value): boolean => type.kind === "float";
+  return instructionsOf(subject).some((at) => isFloat(at) || at.operands.some(isFloat));
 }
 
 /** The attributes that say how to compile a function, not what it does. */

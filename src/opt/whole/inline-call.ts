@@ -24,11 +24,6 @@ export function slotBytes({ blocks: [entry] }: IrFunction): number {
   );
 }
 
-export function usesFloats(subject: IrFunction): boolean {
-  const isFloat = ({ type }: Value): boolean => type.kind === "float";
-  return instructionsOf(subject).some((at) => isFloat(at) || at.operands.some(isFloat));
-}
-
 /** Whether its body may stand in for a call. */
 export function canInline(callee: IrFunction): boolean {
   const { type, parameterAttributes } = callee.prototype;

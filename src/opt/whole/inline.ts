@@ -21,10 +21,10 @@ import { isWanted, type ModulePass, type PassContext } from "../pass.js";
 import { CallLevels } from "../similar/call-levels.js";
 import { estimateBytes, instructionsOf, loadingBytes, sum } from "../similar/estimate.js";
 import { intrinsicName } from "../similar/operations.js";
-import { canRearrange } from "../similar/safety.js";
+import { canRearrange, usesFloats } from "../similar/safety.js";
 import { cleanUp } from "./clean-up.js";
 import { deadGlobals } from "./dead-globals.js";
-import { canInline, canInlineAt, inlineCall, mustStaySingle, slotBytes, usesFloats } from "./inline-call.js";
+import { canInline, canInlineAt, inlineCall, mustStaySingle, slotBytes } from "./inline-call.js";
 import { directCallee, Survey } from "./survey.js";
 
 // Sizes are in instructions.

@@ -206,3 +206,26 @@ test("functions whose stack objects differ much in size stay apart", (t) => {
 test("a function is not merged with one that it calls", (t) => {
   t.is(count(forced(two({ extra: "%r = call i32 @g(i32 %b, ptr %p)" }, {}), "merge-functions"), MARK), 2);
 });
+
+test("a function with no floating point is not merged with one that uses the FPU", (t) => {
+  const text = two({ extra: "%r = sitofp i32 %x to float\nstore float %r, ptr %p" }, {});
+  t.is(count(forced(text, "merge-functions", { cpu: "cortex-m0" }), MARK), 1);
+  t.is(count(forced(text, "merge-functions", { cpu: "cortex-m4", floatAbi: "hard" }), MARK), 2);
+});
+
+test("a call to a weak function that may be missing stays direct", (t) => {
+  const merged = (linkage: string) =>
+    forced(
+      `declare ${linkage} void @one()\ndeclare ${linkage} void @other()\n` +
+        two({ extra: "call void @one()" }, { extra: "call void @other()" }),
+      "merge-functions",
+    );
+  t.regex(merged(""), /call void %/);
+  t.notRegex(merged("extern_weak"), /call void %/);
+});
+
+test("a function that takes over another's address is as well aligned", (t) => {
+  const text = forced(two({ suffix: "unnamed_addr" }, { suffix: "unnamed_addr align 4" }), "merge-functions");
+  t.regex(text, /@g = .*alias .*@f/);
+  t.regex(definition(text, "f"), /^define .* align 4/);
+});

@@ -116,3 +116,15 @@ test("random tables give the same values once packed", (t) => {
   );
   sameAsLlc(t, ir, m0, { force: ["pack-tables"] });
 });
+
+test("a table that a pragma puts in a named section keeps its layout", (t) => {
+  const narrowed = (attribute) =>
+    after(
+      "narrow-tables",
+      `@t = internal constant [4 x i32] [i32 1, i32 2, i32 3, i32 4] ${attribute}
+      define i32 @f(i32 %i) { %p = getelementptr i32, ptr @t, i32 %i\n %v = load i32, ptr %p\n ret i32 %v }
+      attributes #0 = { "rodata-section"=".calibration" }`,
+    );
+  t.notRegex(narrowed(""), /4 x i32/);
+  t.regex(narrowed("#0"), /4 x i32/);
+});

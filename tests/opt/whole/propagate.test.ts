@@ -175,3 +175,20 @@ test("reading an initialiser gives the bytes that memory would hold", (t) => {
   });
   t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 200 }));
 });
+
+test("the interior of a comdat is not carried to a function outside it", (t) => {
+  const taker = (suffix) =>
+    body(
+      after(
+        "propagate",
+        `$c = comdat any
+        @inner = internal global i32 0${suffix}
+        declare void @use(ptr)
+        define internal void @take(ptr %p) { call void @use(ptr %p)\n ret void }
+        define weak_odr void @c() comdat { call void @take(ptr @inner)\n ret void }`,
+      ),
+      "take",
+    );
+  t.regex(taker(""), /@inner/);
+  t.notRegex(taker(", comdat($c)"), /@inner/);
+});
