@@ -29,6 +29,8 @@ const keywords = new Map<string, boolean>();
 
 /** The grammar knows which attributes are keywords; the rest are strings. */
 function isKeyword(name: string): boolean {
+  // It is read in both forms, but LLVM 22 knows only the string.
+  if (name === "nooutline") return false;
   const answer = keywords.get(name) ?? new Reader(name, "").parser.tryParse("attributeKeyword") === name;
   keywords.set(name, answer);
   return answer;
