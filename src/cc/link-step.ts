@@ -7,7 +7,7 @@ import type { CompileOptions } from "../driver/options.js";
 import { withScratchFolder } from "../driver/tools.js";
 import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
-import { smallHelpers } from "../image/runtime.js";
+import { hasCallFrames, smallHelpers } from "../image/runtime.js";
 import { redirectRelocations, SymbolTable } from "../image/symbols.js";
 import { writeOutput } from "../support/files.js";
 import type { Target } from "../target/target.js";
@@ -40,13 +40,17 @@ async function compileItems(invocation: Invocation): Promise<{ items: string[]; 
 }
 
 /** The small helpers that `names` need go after the project's files, whose own definitions thus win. */
-function withSmallRuntime(line: LinkLine, target: Target, names: ReadonlySet<string>): LinkLine {
-  const object = smallHelpers(target);
+function withSmallRuntime(line: LinkLine, target: Target, names: ReadonlySet<string>, withFrames: boolean): LinkLine {
+  const object = smallHelpers(target, withFrames);
   const table = new SymbolTable([{ name: "", object }]);
   const roots = object.symbols
     .filter(({ name }) => names.has(name))
     .flatMap(({ section }) => (typeof section === "string" ? [] : section));
-  const live = new Set<unknown>(table.reachableFrom([...roots, ...object.sections.filter(({ flags }) => flags === 0)]));
+  const unloaded = object.sections.filter(({ flags }) => flags === 0);
+  const live = new Set<unknown>([...table.reachableFrom(roots), ...unloaded]);
+  // The frames of the others get the address 0, as if the linker had discarded them.
+  for (const { relocations } of unloaded)
+    relocations.splice(0, Infinity, ...relocations.filter(({ symbol }) => live.has(symbol?.section)));
   const needed: ObjectFile = {
     sections: object.sections.filter((section) => live.has(section)),
     symbols: object.symbols.filter(({ section }) => live.has(section)),
@@ -132,7 +136,12 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
       ...facts.mentions.keys(),
       ...objects.flatMap(({ symbols }) => symbols.map(({ name }) => name)),
     ]);
-    final = withSmallRuntime(final, program?.target ?? (await targetOf(invocation)), names);
+    final = withSmallRuntime(
+      final,
+      program?.target ?? (await targetOf(invocation)),
+      names,
+      objects.some(hasCallFrames),
+    );
   }
   const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
   for (const [marker, single] of singles) replacements.set(marker, objectBytes(single, facts));

@@ -18,14 +18,20 @@ const systemHandlers = [
   "SecureFault_Handler", null, null, null, "SVC_Handler", "DebugMon_Handler", null, "PendSV_Handler", "SysTick_Handler",
 ];
 
-function assembleRuntime(files: readonly string[], target: Target, preamble = ""): ObjectFile {
+/** Whether it was built with `-g`, so that the routines linked with it should have call frames too. */
+export function hasCallFrames({ sections }: ObjectFile): boolean {
+  return sections.some(({ name }) => name === ".debug_frame");
+}
+
+function assembleRuntime(files: readonly string[], target: Target, withFrames = false, preamble = ""): ObjectFile {
   const texts = ["macros", ...files].map((file) => readText(packagePath(`targets/runtime/${file}.s`)));
-  return layOut(assemble(preamble + texts.join(""), "<runtime>", target));
+  const frames = `.cfi_sections ${withFrames ? ".debug_frame" : ""}\n`;
+  return layOut(assemble(frames + preamble + texts.join(""), "<runtime>", target));
 }
 
 /** The helpers that can stand in for libgcc's and the C library's. */
-export function smallHelpers(target: Target): ObjectFile {
-  return assembleRuntime(["integer", "memory"], target);
+export function smallHelpers(target: Target, withFrames = false): ObjectFile {
+  return assembleRuntime(["integer", "memory"], target, withFrames);
 }
 
 export function veneerTemplate(target: Target): {
@@ -75,5 +81,6 @@ export function runtimeFor(program: readonly NamedObject[], board: Board, target
   };
   const preamble = Object.entries(settings).map(([name, value]) => `.set .L${name}, ${Number(value)}\n`);
   if (!outputs.has(".vectors")) preamble.push(vectorTable(board, table));
-  return assembleRuntime(["start", "integer", "memory", "freestanding"], target, preamble.join(""));
+  const withFrames = program.some(({ object }) => hasCallFrames(object));
+  return assembleRuntime(["start", "integer", "memory", "freestanding"], target, withFrames, preamble.join(""));
 }

@@ -1,7 +1,7 @@
 @ What clang may call on its own in a program that has no C library.
 
 routine memcmp, bcmp
-    push {r4, lr}
+    save r4
     movs r3, r0
     movs r0, #0
 1:  subs r2, #1
@@ -37,5 +37,6 @@ finish __aeabi_read_tp
 
 routine abort, __cxa_pure_virtual
     movs r0, #134
+    .cfi_undefined lr
     bl _exit
 finish abort

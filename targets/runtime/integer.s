@@ -21,7 +21,7 @@ routine __aeabi_uidivmod, __aeabi_uidiv
     subs r3, #1
     bne 3b
     bx lr
-5:  push {r0, lr}
+5:  save r0
     movs r0, #0
     bl __aeabi_idiv0
     pop {r1, pc}
@@ -29,7 +29,7 @@ finish __aeabi_uidivmod
 
 @ With a sign of 0 or -1, (x ^ sign) - sign negates x or leaves it. The remainder takes the dividend's sign.
 routine __aeabi_idivmod, __aeabi_idiv
-    push {r4-r6, lr}
+    save r4, r5, r6
     asrs r4, r0, #31
     asrs r5, r1, #31
     eors r0, r4
@@ -48,7 +48,7 @@ finish __aeabi_idivmod
 @ r1:r0 / r3:r2 gives the quotient in r1:r0 and the remainder in r3:r2. The dividend shifts into the remainder as the
 @ quotient takes its place.
 routine __aeabi_uldivmod
-    push {r4-r6, lr}
+    save r4, r5, r6
     movs r4, r2
     movs r5, r3
     orrs r2, r3
@@ -77,7 +77,7 @@ routine __aeabi_uldivmod
 finish __aeabi_uldivmod
 
 routine __aeabi_ldivmod
-    push {r4-r6, lr}
+    save r4, r5, r6
     asrs r4, r1, #31
     asrs r5, r3, #31
     bl 1f
@@ -86,6 +86,10 @@ routine __aeabi_ldivmod
     eors r5, r4                 @ The dividend's, for the remainder.
     bl 1f
     pop {r4-r6, pc}
+    .cfi_def_cfa_offset 0       @ What follows is a subroutine.
+  .irp register, r4, r5, r6, lr
+    .cfi_restore \register
+  .endr
 1:  eors r0, r4
     eors r1, r4
     subs r0, r0, r4
@@ -104,7 +108,7 @@ finish __aeabi_idiv0
 
 @ The low words multiply in 16-bit halves, since muls keeps only 32 bits.
 routine __aeabi_lmul
-    push {r4, r5, lr}
+    save r4, r5
     muls r1, r2
     muls r3, r0
     adds r1, r1, r3

@@ -7,6 +7,7 @@
 .macro routine name, aliases:vararg
     .section .text.\name, "ax", %progbits
     .p2align 1
+    .cfi_startproc
     entry \name
   .ifnb \aliases
     .irp alias, \aliases
@@ -21,7 +22,22 @@
 \name:
 .endm
 
+@ Pushes the registers, lowest first, and lr, and tells a debugger where they are.
+.macro save registers:vararg
+    push {\registers, lr}
+    .set .Ldepth, 4
+  .irp register, \registers
+    .set .Ldepth, .Ldepth + 4
+  .endr
+    .cfi_def_cfa_offset .Ldepth
+  .irp register, \registers, lr
+    .cfi_offset \register, -.Ldepth
+    .set .Ldepth, .Ldepth - 4
+  .endr
+.endm
+
 .macro finish name
+    .cfi_endproc
     .ltorg
     .size \name, . - \name
 .endm

@@ -12,7 +12,7 @@ copy_downwards:
 finish memcpy
 
 routine memmove, __aeabi_memmove, __aeabi_memmove4, __aeabi_memmove8
-    push {r0, lr}
+    save r0
     cmp r0, r1
     blo 2f
     bl copy_downwards           @ The program's own memcpy might run the other way.

@@ -1,6 +1,7 @@
 @ From reset to main. The linker sets each .LHAS_ symbol, so that a program pays only for what it uses.
 
 routine Reset_Handler
+    .cfi_undefined lr
   .if .LHAS_FPU
     ldr r0, =0xe000ed88         @ CPACR: full access to coprocessors 10 and 11.
     movs r1, #0xf
@@ -46,6 +47,7 @@ finish Reset_Handler
 routine Default_Handler
     mrs r0, ipsr
     adds r0, #128
+    .cfi_undefined lr
     bl _exit
 finish Default_Handler
 
@@ -54,6 +56,7 @@ routine _exit, exit
     movs r1, r0
     ldr r0, =0x20026            @ ADP_Stopped_ApplicationExit, then the status.
     push {r0, r1}
+    .cfi_def_cfa_offset 8
     movs r0, #0x20              @ SYS_EXIT_EXTENDED
     mov r1, sp
     bkpt 0xab
@@ -64,7 +67,7 @@ finish _exit
   .if .LHAS_SEMIHOSTING
 routine putchar
     uxtb r0, r0
-    push {r0, lr}
+    save r0
     movs r0, #3                 @ SYS_WRITEC
     mov r1, sp
     bkpt 0xab
@@ -73,7 +76,7 @@ finish putchar
   .endif
 
 routine puts
-    push {r4, lr}
+    save r4
     movs r4, r0
     b 2f
 1:  bl putchar

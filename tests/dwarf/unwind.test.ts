@@ -92,6 +92,24 @@ for (const machine of [m0, m4]) {
     });
   }
 
+  test(`the run-time helpers unwind on ${machine.name}`, (t) => {
+    const source = `${APART}
+      volatile long long wide = -9; char bytes[8];
+      APART void run(void) { __builtin_memmove(bytes + 1, bytes, in); out = in / (in - 1); wide = wide * wide / (in - 3); }`;
+    const visited = stepThrough(t, source, machine);
+    t.true(visited.includes("__aeabi_ldivmod"), visited.join());
+  });
+
+  test(`a backtrace leads out of an interrupt on ${machine.name}`, (t) => {
+    const source = `${APART}
+      APART void serve(void) { out = in; }
+      __attribute__((interrupt)) void SVC_Handler(void) { serve(); in = 0; }
+      APART void request(void) { __asm__ volatile("svc 0"); in = 1; }
+      int main(void) { request(); return out; }`;
+    const output = debug(debuggable(source, machine), machine, ["break serve", "continue", "bt"]);
+    t.deepEqual([...new Set(framesIn(output))], ["serve:3", "SVC_Handler:4", "<signal", "request:5", "main:6"], output);
+  });
+
   test(`a backtrace ends cleanly where the way back is lost, on ${machine.name}`, (t) => {
     const source = `${APART}
       APART void poll(void) { out = in; }
