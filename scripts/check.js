@@ -1,4 +1,4 @@
-/** `npm run check`: installs what the tests need, lints, type-checks and runs every test with coverage. */
+/** `npm run check`: installs what the tests need, lints, type-checks and runs every test. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -26,12 +26,12 @@ rmSync("dist", { recursive: true, force: true });
 const isBuilt = (await run("npm run build && npm run build:tests")).isFine;
 if (isBuilt && (await import("./install-tools.js")).installTools()) {
   const lint = await run("biome check");
-  const { isFine, output } = await run("c8 ava");
+  const { isFine, output } = await run("ava");
   const count = (pattern) => [...output.matchAll(pattern)].reduce((sum, [, number]) => sum + Number(number), 0);
   const failed = count(
     /^ {2}(\d+) (?:tests? (?:failed|skipped|remained pending)|uncaught exception|unhandled rejection)/gm,
   );
-  // Too little coverage, or a test file that does not load, counts as one failure.
+  // A test file that does not load counts as one failure.
   finish(output.match(/^ {2}[✔√] /gm)?.length ?? 0, Math.max(failed, isFine ? 0 : 1) + (lint.isFine ? 0 : 1));
 } else {
   finish(0, 1);

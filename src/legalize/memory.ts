@@ -28,17 +28,21 @@ export class Place {
   }
 }
 
-/** Raises a stated alignment to what a stack slot or global proves. */
+/**
+ * Raises a stated alignment to what a stack slot or global proves. Within an object defined here that is all there is,
+ * so a greater claim, which clang makes for some members of packed structs, is not believed.
+ */
 export function placeOf(address: Value, statedAlignBytes: number, flags = 0): Place {
-  let alignBytes = Math.max(1, statedAlignBytes);
-  if (alignBytes < 4) {
-    const { base, offsetBytes } = splitAddress(address);
-    const isObject = base?.kind === "variable" || (base?.kind === "instruction" && base.op === "alloca");
-    if (isObject && base.alignBytes > alignBytes) {
-      alignBytes = Math.max(alignBytes, new Place(base, base.alignBytes).alignmentAt(offsetBytes));
-    }
-  }
-  return new Place(address, alignBytes, flags & Flag.volatile);
+  const { base, offsetBytes } = splitAddress(address);
+  const isObject = base?.kind === "variable" || (base?.kind === "instruction" && base.op === "alloca");
+  const provedBytes = isObject && base.alignBytes > 0 ? new Place(base, base.alignBytes).alignmentAt(offsetBytes) : 0;
+  const isOurs = base?.kind === "variable" ? base.initializer !== null : isObject;
+  const isDisproved = isOurs && provedBytes > 0 && provedBytes < Math.min(4, statedAlignBytes);
+  return new Place(
+    address,
+    isDisproved ? provedBytes : Math.max(1, statedAlignBytes, Math.min(4, provedBytes)),
+    flags & Flag.volatile,
+  );
 }
 
 /** The widest access that is allowed there and moves at most `leftBytes`. */
