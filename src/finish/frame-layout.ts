@@ -165,7 +165,8 @@ export class FrameLayout {
 
   private chooseSaved(clobbers: number): void {
     const { needs, machine } = this;
-    this.saved = needs.written & ~(clobbers & ~LINK);
+    // Assembly that writes a reserved register means the value to stay.
+    this.saved = needs.written & ~(clobbers & ~LINK) & ~machine.target.reservedRegisters;
     const isThumb2 = has(machine.target, Feature.thumb2);
     // Thumb-1 saves high registers through low ones.
     if (!isThumb2 && this.saved & ~LOW_REGISTERS & ~LINK) this.saved |= 0x10;

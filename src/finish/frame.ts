@@ -13,7 +13,7 @@ import type { MachineInstruction } from "../machine/instruction.js";
 import { CORE_REGISTERS, LINK, readSet, STACK } from "../machine/register-set.js";
 import { plainBytes } from "../machine/size.js";
 import { countOnes, lowMask, positionsOf, trailingZeros } from "../support/bits.js";
-import { present } from "../support/errors.js";
+import { fail, present } from "../support/errors.js";
 import { IP, LOW_REGISTERS, LR, PC, SP } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import { FrameLayout, FrameNeeds } from "./frame-layout.js";
@@ -215,6 +215,10 @@ function chooseTailCalls(
   const isDoubtful = (block: MachineBlock): boolean =>
     !has(machine.target, Feature.baseline) && lastCall(block).boundary?.callee !== null;
   const required = candidates.filter((block) => lastCall(block).boundary?.tail === "must");
+  const isRequired = ({ boundary }: MachineInstruction): boolean => boundary?.tail === "must";
+  if (machine.blocks.some((block) => block.instructions.some(isRequired) && !required.includes(block))) {
+    fail("a musttail call is not followed by its return");
+  }
   const needsWith = (blocks: readonly MachineBlock[]): FrameNeeds => {
     const calls = new Set(blocks.map(lastCall));
     return new FrameNeeds(machine, (instruction) => calls.has(instruction));

@@ -20,6 +20,11 @@ export function isInlineAssembly(instruction: Instruction): boolean {
   return (instruction.op === "call" || instruction.op === "callbr") && instruction.operands[0].kind === "assembly";
 }
 
+/** Such assembly expects its function's return address there, so no call may be put ahead of it. */
+export function namesLinkRegister({ op, operands: [callee] }: Instruction): boolean {
+  return (op === "call" || op === "callbr") && callee.kind === "assembly" && /\b(lr|r14)\b/i.test(callee.text);
+}
+
 /** Volatile or atomic: it keeps its number, order and width. */
 export function isOrdered(access: Instruction): boolean {
   return (access.flags & Flag.volatile) !== 0 || access.detail?.kind === "atomic";

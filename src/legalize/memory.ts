@@ -30,14 +30,16 @@ export class Place {
 
 /**
  * Raises a stated alignment to what a stack slot or global proves. Within an object defined here that is all there is,
- * so a greater claim, which clang makes for some members of packed structs, is not believed.
+ * so a greater claim, which clang makes for some members of packed structs, is not believed. A volatile access
+ * keeps its width regardless.
  */
 export function placeOf(address: Value, statedAlignBytes: number, flags = 0): Place {
   const { base, offsetBytes } = splitAddress(address);
   const isObject = base?.kind === "variable" || (base?.kind === "instruction" && base.op === "alloca");
   const provedBytes = isObject && base.alignBytes > 0 ? new Place(base, base.alignBytes).alignmentAt(offsetBytes) : 0;
   const isOurs = base?.kind === "variable" ? base.initializer !== null : isObject;
-  const isDisproved = isOurs && provedBytes > 0 && provedBytes < Math.min(4, statedAlignBytes);
+  const isDisproved =
+    isOurs && !(flags & Flag.volatile) && provedBytes > 0 && provedBytes < Math.min(4, statedAlignBytes);
   return new Place(
     address,
     isDisproved ? provedBytes : Math.max(1, statedAlignBytes, Math.min(4, provedBytes)),

@@ -1,5 +1,6 @@
 /** Inline assembly: its constraints become a boundary, and its `$N` operands are filled in after allocation. */
 import { type AssemblyOperand, assemblyOperands } from "../ir/constraints.js";
+import { namesLinkRegister } from "../ir/effects.js";
 import type { Instruction } from "../ir/instruction.js";
 import { FRAME_POINTER } from "../machine/convention.js";
 import type { MachineFunction } from "../machine/function.js";
@@ -109,7 +110,7 @@ export function selectInlineAssembly(node: Instruction, draft: Draft): void {
     });
   boundary.ties = ties;
   boundary.isPinned = true;
-  boundary.readsLink = /\b(lr|r14)\b/i.test(callee.text) || locations.includes(LR);
+  boundary.readsLink = namesLinkRegister(node) || locations.includes(LR);
   boundary.needsAlignedStack = callee.alignsStack || (boundary.clobbers & (1 << LR)) !== 0;
   boundary.estimatedBytes = estimateBytes(callee.text);
   appendBoundary(draft, "assembly", results, registers.slice(results.length), boundary);

@@ -68,14 +68,14 @@ test("disable-tail-calls keeps a call a call", (t) => {
   t.regex(functionCode(ir, "f", m4).listing, /^bl use$/m);
 });
 
-test("no fragment is called ahead of inline assembly that reads lr", (t) => {
+test("no shared code is called ahead of inline assembly that reads lr", (t) => {
   const define = (n) => `void f${n}(void) {
     port = ${n}; port = port * 3 + 1; port ^= 5; port += port;
     __asm__ volatile("mov r0, lr" : : : "r0");
     use(${n}); port = ${n};
   }`;
   const program = `volatile int port; void use(int);\n${[1, 2, 3].map(define).join("\n")}`;
-  const { listing } = functionCode(program, "f1", m0, { disable: ["extract", "merge-functions"] });
+  const { listing } = functionCode(program, "f1", m0);
   t.regex(listing, /^((?!bl ).*\n)*mov r0, lr/);
 });
 

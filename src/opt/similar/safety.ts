@@ -1,5 +1,5 @@
 /** Which functions may give code to another function, and the internal functions that receive it. */
-import { isInlineAssembly } from "../../ir/effects.js";
+import { isInlineAssembly, namesLinkRegister } from "../../ir/effects.js";
 import { type Attributes, Flag, type Instruction, type Prototype, type Value } from "../../ir/instruction.js";
 import { IrFunction } from "../../ir/module.js";
 import { forEachGlobalIn } from "../../ir/references.js";
@@ -15,11 +15,15 @@ const exclusiveIntrinsic = /^llvm\.(arm\.(ld|st)[ral]ex|write_register)/;
 
 /** It could tell if another function came between it and its caller. */
 export function looksAtCaller(subject: IrFunction): boolean {
-  return subject.hasAttribute("naked") || instructionsOf(subject).some((at) => callerIntrinsic.test(intrinsicName(at)));
+  return (
+    subject.hasAttribute("naked") ||
+    instructionsOf(subject).some((at) => namesLinkRegister(at) || callerIntrinsic.test(intrinsicName(at)))
+  );
 }
 
 function pinsFunction(instruction: Instruction): boolean {
   if (instruction.detail?.kind !== "call") return false;
+  if (namesLinkRegister(instruction)) return true;
   const name = intrinsicName(instruction);
   if (callerIntrinsic.test(name) || exclusiveIntrinsic.test(name) || instruction.flags & Flag.musttail) return true;
   // Nothing may come between an exclusive load and its store.
