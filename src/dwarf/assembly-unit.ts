@@ -1,8 +1,9 @@
 /** The least that a debugger needs to find a line table: one compilation unit, with the code that it covers. */
 import { Label, type SourceItem } from "../layout/program.js";
+import { writeAddressIndex } from "./address-index.js";
 import { Attribute, Form, Tag } from "./entries.js";
 import type { LineTable } from "./line-program.js";
-import { between, DwarfWriter } from "./writer.js";
+import { DwarfWriter } from "./writer.js";
 
 const LANGUAGE_ASSEMBLER = 0x8001;
 
@@ -11,7 +12,7 @@ export function writeAssemblyUnit(
   { version, files, sequences }: LineTable,
   lineProgram: Label,
 ): Map<string, SourceItem[]> {
-  const [abbreviations, unit, ranges, index] = Array.from({ length: 4 }, () => new DwarfWriter());
+  const [abbreviations, unit, ranges] = Array.from({ length: 3 }, () => new DwarfWriter());
   const abbreviationsStart = abbreviations.label();
   const offset = version >= 4 ? Form.sectionOffset : Form.data4;
   abbreviations.bytes(
@@ -43,22 +44,11 @@ export function writeAssemblyUnit(
     unit.value(LANGUAGE_ASSEMBLER, 2);
   });
 
-  index.withLength(() => {
-    index.value(2, 2);
-    index.value(unitStart, 4);
-    // The sizes of an address and of a segment selector, and padding up to a pair of addresses.
-    index.bytes(4, 0, 0, 0, 0, 0);
-    for (const { rows, end } of sequences) {
-      index.address(rows[0].label);
-      index.value(between(rows[0].label, end), 4);
-    }
-    index.value(0, 8);
-  });
-  const writers = {
-    ".debug_info": unit,
-    ".debug_abbrev": abbreviations,
-    ".debug_aranges": index,
-    ".debug_ranges": ranges,
-  };
-  return new Map(Object.entries(writers).map(([name, writer]) => [name, writer.finish()]));
+  const covered = sequences.map(({ rows, end }) => [rows[0].label, end] as const);
+  return new Map([
+    [".debug_info", unit.finish()],
+    [".debug_abbrev", abbreviations.finish()],
+    [".debug_aranges", writeAddressIndex(unitStart, covered)],
+    [".debug_ranges", ranges.finish()],
+  ]);
 }

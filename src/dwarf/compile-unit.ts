@@ -2,6 +2,7 @@
 import type { Origin } from "../ir/instruction.js";
 import type { Module } from "../ir/module.js";
 import type { Label } from "../layout/program.js";
+import type { AddressRange } from "./address-index.js";
 import { Declarations } from "./declarations.js";
 import { Attribute, DWARF_VERSION, type Entry, Tag } from "./entries.js";
 import { type LineRow, type LineSequence, RowFlag, writeLineProgram } from "./line-program.js";
@@ -14,8 +15,6 @@ const languages = Object.entries({ C_plus_plus: 0x04, Rust: 0x1c });
 const LANGUAGE_C = 0x0c;
 /** It stops a debugger from calling the function or reading its result by the standard convention. */
 const NOT_CALLABLE = 3;
-
-type Range = [start: Label, end: Label];
 
 /** The DILocation of the code itself, and then those of the calls that it was inlined at, from the inside out. */
 function locationsOf(origin: Origin, { metadata }: Module): DebugNode[] {
@@ -61,7 +60,7 @@ interface Instance {
 export class CompileUnit {
   readonly declarations: Declarations;
   private readonly sequences: LineSequence[] = [];
-  private readonly ranges: Range[] = [];
+  readonly ranges: AddressRange[] = [];
 
   constructor(
     private readonly node: DebugNode,
@@ -102,7 +101,7 @@ export class CompileUnit {
     return root;
   }
 
-  private setRanges(entry: Entry, ranges: readonly Range[]): void {
+  private setRanges(entry: Entry, ranges: readonly AddressRange[]): void {
     const writer = new DwarfWriter();
     for (const label of ranges.flat()) writer.address(label);
     writer.value(0, 8);

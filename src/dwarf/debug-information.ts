@@ -2,6 +2,7 @@
 import type { ObjectFile } from "../elf/object.js";
 import type { Module } from "../ir/module.js";
 import type { Target } from "../target/target.js";
+import { writeAddressIndex } from "./address-index.js";
 import { writeCallFrames } from "./call-frames.js";
 import { CompileUnit, stretchesOf } from "./compile-unit.js";
 import { compiledFrames } from "./compiled-frames.js";
@@ -46,9 +47,12 @@ export class DebugInformation {
       const source = subprogram ?? stretches[0]?.locations.at(-1)?.subprogram;
       compileUnits.get(source?.get("unit"))?.addFunction(code, subprogram, stretches);
     }
-    const { info, abbreviations } = writeUnits(Array.from(compileUnits.values(), (unit) => unit.finish()));
+    const { info, abbreviations, starts } = writeUnits(Array.from(compileUnits.values(), (unit) => unit.finish()));
     sections.append(".debug_info", info);
     sections.append(".debug_abbrev", abbreviations);
+    // Without the index, gdb 13 warns at every null pointer if flash starts at 0.
+    for (const [at, { ranges }] of [...compileUnits.values()].entries())
+      sections.append(".debug_aranges", writeAddressIndex(starts[at], ranges));
     const frames = compiledFrames(units, placedCode, sections, target);
     sections.append(".debug_frame", writeCallFrames(frames, ".debug_frame", sections.distance));
     return sections.finish();

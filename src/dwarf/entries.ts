@@ -83,7 +83,11 @@ function writeValue(writer: DwarfWriter, value: Value, unitStart: Label): void {
 }
 
 /** The units share one table of abbreviations. */
-export function writeUnits(roots: readonly Entry[]): { info: SourceItem[]; abbreviations: SourceItem[] } {
+export function writeUnits(roots: readonly Entry[]): {
+  info: SourceItem[];
+  abbreviations: SourceItem[];
+  starts: Label[];
+} {
   const [info, abbreviations] = [new DwarfWriter(), new DwarfWriter()];
   const abbreviationsStart = abbreviations.label();
   const codes = new Map<string, number>();
@@ -99,7 +103,7 @@ export function writeUnits(roots: readonly Entry[]): { info: SourceItem[]; abbre
     codes.set(key, code);
     return code;
   };
-  for (const root of roots) {
+  const starts = roots.map((root) => {
     const start = info.label();
     info.withLength(() => {
       info.value(DWARF_VERSION, 2);
@@ -114,7 +118,8 @@ export function writeUnits(roots: readonly Entry[]): { info: SourceItem[]; abbre
         if (entry?.children.length) for (const child of [null, ...entry.children.toReversed()]) pending.push(child);
       }
     });
-  }
+    return start;
+  });
   abbreviations.bytes(0);
-  return { info: info.finish(), abbreviations: abbreviations.finish() };
+  return { info: info.finish(), abbreviations: abbreviations.finish(), starts };
 }

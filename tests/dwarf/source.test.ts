@@ -173,7 +173,8 @@ const disabled = "merge-functions,extract";
 function checkFirmware(t, executable) {
   t.deepEqual(complaintsAbout(executable), []);
   const stop = `break work.c:${lineOf(files["work.c"], "shared by mix1")}`;
-  const output = debug(executable, m0, [stop, "continue", "stepi", "bt", "print totals"]);
+  const output = debug(executable, m0, [stop, "continue", "stepi", "bt", "print totals", "print (int *) 0"]);
+  t.notRegex(output, /in address map/);
   const [innermost, ...callers] = framesIn(output);
   t.regex(innermost, /^outlined/, output);
   const expected = [
@@ -186,7 +187,7 @@ function checkFirmware(t, executable) {
     expected.map(([name, file, text]) => `${name}:${lineOf(files[file], text)}`),
     output,
   );
-  t.deepEqual(valuesIn(output), ['{sum = 5, tag = "abc"}']);
+  t.is(valuesIn(output)[0], '{sum = 5, tag = "abc"}');
 }
 
 for (const [linker, flags] of Object.entries(linkers)) {
