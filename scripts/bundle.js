@@ -30,6 +30,16 @@ buildSync({
 // esbuild escapes other characters everywhere but in regular expressions.
 if (!isAscii(readFileSync(launcher.bundlePath))) throw new Error("the launcher reads ASCII only: write \\u escapes");
 
+// The script and style that `thimble size --html` puts in each page.
+buildSync({
+  entryPoints: ["src/report/html/page/page.ts", "src/report/html/page/page.css"],
+  outdir: "dist/src/report/html",
+  bundle: true,
+  minify: true,
+  banner: { js: `/* Includes d3-hierarchy.\n${readFileSync("node_modules/d3-hierarchy/LICENSE", "utf8")}*/` },
+  logLevel: "warning",
+});
+
 // V8 caches only the functions that have run, so compile something first.
 const { script, program } = launcher.load();
 const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
@@ -42,6 +52,7 @@ await program.main(["as", "docs/examples/startup.s", "-o", join(scratch, "warm.o
 const { write } = process.stdout;
 process.stdout.write = () => true;
 await program.main(["inspect", "golden/encodings/gnu-as.o"]);
+await program.main(["size", "diff", "golden/switch-calls/cortex-m0.o", "golden/switch-calls/cortex-m4.o"]);
 process.stdout.write = write;
 // A failure here is for the tests to report; the cache is merely colder.
 process.exitCode = 0;

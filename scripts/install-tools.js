@@ -12,6 +12,7 @@ const programs = {
   "binutils-arm-none-eabi": "arm-none-eabi-ld",
   "qemu-system-arm": "qemu-system-arm",
   "gdb-multiarch": "gdb-multiarch",
+  chromium: "chromium",
   cmake: "cmake",
   make: "make",
   git: "git",
@@ -47,7 +48,7 @@ export function installTools() {
   if (missing.length === 0) return true;
   console.error(`The tests need these programs on PATH: ${missing.join(", ")}.`);
   console.error(
-    "Install LLVM (with clang and lld), the Arm GNU toolchain with newlib and picolibc, QEMU, GDB, CMake and Make.",
+    "Install LLVM (with clang and lld), the Arm GNU toolchain with newlib and picolibc, QEMU, GDB, Chromium, CMake and Make.",
   );
   return false;
 }

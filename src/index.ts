@@ -9,8 +9,13 @@ import type { Target } from "./target/target.js";
 
 export { type InspectInput, type InspectOptions, inspect, listing } from "./driver/inspect.js";
 export type { Format } from "./driver/options.js";
+export { type SizeInput, size, sizeCheck, sizeDiff, sizePage, sizeUpdate, stackDepth } from "./driver/size.js";
 export type { Effort } from "./opt/pass.js";
 export type { Inspection, Line } from "./report/inspect/inspection.js";
+export type { Limits, SizeCheck } from "./report/size/check.js";
+export type { Change, SizeDiff } from "./report/size/diff.js";
+export type { SizeReport, SymbolSize } from "./report/size/report.js";
+export type { StackDepth } from "./report/stack/depths.js";
 export { InputError, InternalError, type Place, UsageError } from "./support/errors.js";
 export type { FloatAbi } from "./target/target.js";
 export type { BoardDescription, PassStatistics, Target, TextInput as Input };

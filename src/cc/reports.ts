@@ -1,8 +1,11 @@
 /** What joining a program into one object takes away: frame sizes, and sizes by source file. */
 import type { Compilation } from "../driver/compile.js";
 import { SectionFlag, SectionType } from "../elf/constants.js";
-import type { ObjectFile } from "../elf/object.js";
+import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import type { IrFunction } from "../ir/module.js";
+import { claimsOf } from "../report/size/claims.js";
+import { largestFirst, sumBy, total } from "../report/size/report.js";
+import { addTo } from "../support/lists.js";
 import type { Part } from "./plan.js";
 
 const SHARED = "(shared code, pools and strings)";
@@ -45,37 +48,23 @@ export function stackUsage({ units }: Compilation, sourceOf: (symbol: string) =>
 
 /** A function that was inlined counts where it landed. The rows add up to the object. */
 export function sizesByFile(object: ObjectFile, sourceOf: (symbol: string) => string): string {
-  const rows = new Map<string, { flash: number; ram: number }>();
-  const total = { flash: 0, ram: 0 };
-  for (const section of object.sections.filter(
+  const sections = object.sections.filter(
     ({ flags, type }) => flags & SectionFlag.alloc && type !== SectionType.armExidx,
-  )) {
-    const credit = (source: string, bytes: number): void => {
-      const row = rows.get(source) ?? { flash: 0, ram: 0 };
-      for (const each of [row, total]) {
-        if (section.type !== SectionType.nobits) each.flash += bytes;
-        if (section.flags & SectionFlag.write) each.ram += bytes;
-      }
-      rows.set(source, row);
-    };
-    const symbols = object.symbols.filter((symbol) => symbol.section === section && symbol.sizeBytes > 0);
-    let end = 0;
-    for (const { name, type, value, sizeBytes } of symbols.sort((a, b) => a.value - b.value)) {
-      const start = type === "function" ? value & ~1 : value;
-      credit(SHARED, Math.max(0, start - end));
-      credit(sourceOf(name), Math.max(0, start + sizeBytes - Math.max(start, end)));
-      end = Math.max(end, start + sizeBytes);
-    }
-    credit(SHARED, section.sizeBytes - end);
-  }
+  );
+  const symbols = new Map<ObjectSymbol["section"], ObjectSymbol[]>();
+  for (const symbol of object.symbols) addTo(symbols, symbol.section, symbol);
+  const claims = sections.flatMap((section) =>
+    claimsOf(section, symbols.get(section) ?? []).map(({ start, end, symbol }) => ({
+      name: symbol ? sourceOf(symbol.name) : SHARED,
+      flashBytes: section.type === SectionType.nobits ? 0 : end - start,
+      ramBytes: section.flags & SectionFlag.write ? end - start : 0,
+    })),
+  );
   const line = (flash: number | string, ram: number | string, name: string): string =>
     `${String(flash).padStart(8)}${String(ram).padStart(8)}  ${name}\n`;
-  const sorted = [...rows]
-    .filter(([, { flash, ram }]) => flash + ram > 0)
-    .sort(([, a], [, b]) => b.flash - a.flash || b.ram - a.ram);
-  return [
-    line("flash", "RAM", "file"),
-    ...sorted.map(([name, { flash, ram }]) => line(flash, ram, name)),
-    line(total.flash, total.ram, "total"),
-  ].join("");
+  const rows = [
+    ...[...sumBy(claims, ({ name }) => name).values()].sort(largestFirst),
+    { name: "total", ...total(claims) },
+  ];
+  return [line("flash", "RAM", "file"), ...rows.map((row) => line(row.flashBytes, row.ramBytes, row.name))].join("");
 }

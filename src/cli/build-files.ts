@@ -6,18 +6,13 @@ import type { BuildOptions, Format, Input } from "../driver/options.js";
 import { checkPassOptions } from "../driver/pass-names.js";
 import { readInputs, sourceLanguage } from "../driver/read-inputs.js";
 import { smallestBuild } from "../driver/search.js";
-import { formatStatistics, passStatistics } from "../driver/statistics.js";
+import { formatStatistics, type PassStatistics, passStatistics } from "../driver/statistics.js";
 import { sourceVariants } from "../driver/variants.js";
-import { type Board, builtInBoard, parseBoard } from "../image/board.js";
 import { UsageError } from "../support/errors.js";
-import { readBytes, readText } from "../support/files.js";
+import { readBytes } from "../support/files.js";
+import { boardOf } from "./board-option.js";
 import { type CompileFlags, compileOptionsOf, type Operands } from "./compile-options.js";
 import { rememberSource } from "./diagnostics.js";
-
-export function boardOf({ board }: CompileFlags): Board | undefined {
-  if (board === undefined) return undefined;
-  return /\.json$|[\\/]/i.test(board) ? parseBoard(board, readText(board)) : builtInBoard(board);
-}
 
 export async function loadInputs(
   { paths, clangFlags }: Operands,
@@ -34,12 +29,12 @@ export async function loadInputs(
   return inputs;
 }
 
-function reportStatistics(
+function statisticsOf(
   inputs: readonly Input[],
   options: BuildOptions,
   compilation: Compilation,
-  flags: CompileFlags,
-): void {
+  withSavings: boolean,
+): PassStatistics[] {
   const without = (name: string): Compilation => {
     const disable = [...(options.disable ?? []), name];
     const force = options.force?.filter((forced) => forced !== name);
@@ -48,24 +43,40 @@ function reportStatistics(
     return build(inputs, { ...options, board, disable, force, verify: false, log: undefined }).compilation;
   };
   const bytes = flashBytes(compilation.object);
-  const passes = passStatistics(
+  return passStatistics(
     compilation.accounts,
-    flags.stats ? (name) => flashBytes(without(name).object) - bytes : undefined,
+    withSavings ? (name) => flashBytes(without(name).object) - bytes : undefined,
   );
+}
+
+function reportStatistics(passes: readonly PassStatistics[], bytes: number, flags: CompileFlags): void {
   process.stderr.write(
     flags.json ? `${JSON.stringify({ flashBytes: bytes, passes }, null, 2)}\n` : formatStatistics(passes, bytes),
   );
 }
 
-export async function buildFiles(operands: Operands, flags: CompileFlags, format?: Format): Promise<Build> {
+export interface FileBuild extends Build {
+  /** Savings take a compile for each optional pass. */
+  statistics(withSavings: boolean): PassStatistics[];
+}
+
+export async function buildFiles(
+  operands: Operands,
+  flags: CompileFlags,
+  format?: Format,
+  read = readBytes,
+): Promise<FileBuild> {
   const options = { ...compileOptionsOf(flags), board: boardOf(flags), format };
-  const loaded = await loadInputs(operands, flags);
+  const loaded = await loadInputs(operands, flags, read);
   const isFromSources = operands.paths.every((path) => sourceLanguage(path) !== null);
   const { jobs = availableParallelism() } = flags;
   const translate = (more: readonly string[]): Promise<Input[]> =>
     loadInputs({ ...operands, clangFlags: [...operands.clangFlags, ...more] }, flags);
   const variants = isFromSources ? await sourceVariants(loaded, translate, options, jobs) : [loaded];
   const { result, ...chosen } = await smallestBuild(variants, options, jobs);
-  if (flags.stats || flags.timePasses) reportStatistics(chosen.inputs, chosen.options, result.compilation, flags);
-  return result;
+  const statistics = (withSavings: boolean): PassStatistics[] =>
+    statisticsOf(chosen.inputs, chosen.options, result.compilation, withSavings);
+  if (flags.stats || flags.timePasses)
+    reportStatistics(statistics(flags.stats === true), flashBytes(result.compilation.object), flags);
+  return { ...result, statistics };
 }

@@ -11,6 +11,7 @@ import { addCompileCommand } from "./commands/compile.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { addOptCommand } from "./commands/opt.js";
 import { addRunCommand } from "./commands/run.js";
+import { addSizeCommands } from "./commands/size.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
 import { respellMachineOptions } from "./options.js";
 
@@ -22,6 +23,7 @@ const commands: readonly ((program: Command, words: readonly string[]) => void)[
   addOptCommand,
   addAsCommand,
   addInspectCommand,
+  addSizeCommands,
 ];
 
 async function dispatch(words: readonly string[]): Promise<void> {
@@ -40,7 +42,7 @@ export async function main(words: readonly string[]): Promise<void> {
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") process.stderr.write(`thimble: error: cannot write the output: ${error.message}\n`);
-    process.exit(error.code === "EPIPE" ? ExitStatus.success : ExitStatus.badInput);
+    process.exit(error.code === "EPIPE" ? process.exitCode : ExitStatus.badInput);
   });
   try {
     await dispatch(expandResponseFiles(words));

@@ -23,6 +23,8 @@ export interface Segment {
   readonly fileOffset: number;
   readonly fileBytes: number;
   readonly memoryBytes: number;
+  readonly isWritable: boolean;
+  readonly bytes: Uint8Array;
 }
 
 /** Symbol tables, their strings, relocations and groups are in their own fields rather than among the sections. */
@@ -61,6 +63,7 @@ const IDENTIFICATION_BYTES = 16;
 const MACHINE_ARM = 40;
 const TYPE_RELOCATABLE = 1;
 const SEGMENT_LOAD = 1;
+const SEGMENT_WRITABLE = 2;
 const EXTENDED_INDEX = 0xffff;
 const specialSections: Readonly<Partial<Record<number, "undefined" | "absolute" | "common">>> = {
   0: "undefined",
@@ -118,9 +121,13 @@ class ElfReader {
 
   read(): ElfFile {
     const header = this.header();
-    const segments = this.table(segmentLayout, header.segmentsOffset, header.segmentCount, "the segment table").filter(
-      (segment) => segment.type === SEGMENT_LOAD,
-    );
+    const segments = this.table(segmentLayout, header.segmentsOffset, header.segmentCount, "the segment table")
+      .filter((segment) => segment.type === SEGMENT_LOAD)
+      .map((segment) => ({
+        ...segment,
+        isWritable: (segment.flags & SEGMENT_WRITABLE) !== 0,
+        bytes: this.slice(segment.fileBytes && segment.fileOffset, segment.fileBytes, "a segment"),
+      }));
     if (header.sectionsOffset !== 0) this.readSections(header, segments);
     const isRelocatable = header.type === TYPE_RELOCATABLE;
     const symbols = this.symbols();

@@ -1,6 +1,7 @@
 /** A board is a memory map and a few facts for start-up. The built-in ones are data, in targets/boards.json. */
 import builtInBoards from "../../targets/boards.json" with { type: "json" };
 import { InputError, UsageError } from "../support/errors.js";
+import { quantity } from "../support/quantity.js";
 import { type FloatAbi, has, knownCpus, makeTarget, type Target } from "../target/target.js";
 
 export interface Region {
@@ -52,14 +53,6 @@ const isHandlerList = (value: unknown): value is (string | null)[] =>
   Array.isArray(value) &&
   value.length <= MAX_INTERRUPTS &&
   value.every((name) => name === null || (isName(name) && !name.includes("-")));
-
-/** 1024, "0x400", "1K" and "1 KiB" are all the same. NaN for anything else. */
-function quantity(value: unknown): number {
-  const match = String(value).match(/^(0x[\da-f_]+|\d[\d_]*) *(?:([km])(?:i?b)?)?$/i);
-  return match
-    ? Number(match[1].replaceAll("_", "")) * 1024 ** (match[2] ? "km".indexOf(match[2].toLowerCase()) + 1 : 0)
-    : Number.NaN;
-}
 
 /** Checks a description such as those in docs/boards.md. `name` is what messages call it. */
 export function makeBoard(name: string, description: unknown): Board {

@@ -115,6 +115,15 @@ function boundarySymbols(outputs: readonly OutputSection[], board: Board): Map<s
   return symbols.set("__stack_top", ramEnd - (ramEnd % STACK_ALIGN_BYTES));
 }
 
+/** Each section takes in the padding after it, so that the sections' sizes add up to the image's. */
+function withoutGaps(outputs: readonly OutputSection[]): OutputSection[] {
+  const stored = outputs.filter(({ type, sizeBytes }) => type !== SectionType.nobits && sizeBytes > 0);
+  return outputs.map((output) => {
+    const next = stored.includes(output) ? stored[stored.indexOf(output) + 1] : undefined;
+    return next ? { ...output, sizeBytes: next.loadAddress - output.loadAddress } : output;
+  });
+}
+
 export function place(sections: readonly ObjectSection[], board: Board): MemoryMap {
   const outputs: OutputSection[] = [];
   let flashEnd = board.flash.origin;
@@ -131,7 +140,7 @@ export function place(sections: readonly ObjectSection[], board: Board): MemoryM
   checkFit(board, "flash", flashBytes, board.flash.sizeBytes);
   const remark = board.stackBytes > 0 ? ` (with ${board.stackBytes} for the stack)` : "";
   checkFit(board, "RAM", ramBytes + board.stackBytes, board.ram.sizeBytes, remark);
-  return { outputs, flashBytes, ramBytes, symbols: boundarySymbols(outputs, board) };
+  return { outputs: withoutGaps(outputs), flashBytes, ramBytes, symbols: boundarySymbols(outputs, board) };
 }
 
 /** Debug information and build attributes: joined by name, at address 0. */

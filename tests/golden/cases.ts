@@ -1,10 +1,11 @@
 /**
  * The cases in golden/. Each is a folder with an input.ll, whose comments may say `; cpus: a b` (cortex-m0 and
- * cortex-m4 by default) and `; export: a b`. Beside it are a listing and an object for each CPU, and sizes.json.
+ * cortex-m4 by default) and `; export: a b`. Beside it are a listing and an object for each CPU, and sizes.json,
+ * which is a golden file of `thimble size`.
  */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { compile } from "../../src/index.js";
+import { compile, type SizeInput, sizeUpdate } from "../../src/index.js";
 import { packagePath } from "../../src/support/package-files.js";
 
 export const INPUT = "input.ll";
@@ -24,15 +25,17 @@ export function expectedFiles(name: string): Map<string, Buffer> {
       .trim()
       .split(/\s+/);
   const files = new Map<string, Buffer>();
-  const sizes: Record<string, number> = {};
   for (const cpu of setting("cpus") ?? ["cortex-m0", "cortex-m4"]) {
     const options = { cpu, exports: setting("export"), verify: true };
-    const { output, flashBytes } = compile([{ name: INPUT, text }], options);
+    const { output } = compile([{ name: INPUT, text }], options);
     files.set(`${cpu}.s`, Buffer.from(compile([{ name: INPUT, text }], { ...options, format: "assembly" }).output));
     files.set(`${cpu}.o`, Buffer.from(output));
-    sizes[cpu] = flashBytes;
   }
-  return files.set("sizes.json", Buffer.from(`${JSON.stringify(sizes, null, 2)}\n`));
+  return files.set("sizes.json", Buffer.from(sizeUpdate(objectsAmong(files))));
+}
+
+export function objectsAmong(files: ReadonlyMap<string, Buffer>): SizeInput[] {
+  return [...files].filter(([name]) => name.endsWith(".o")).map(([name, bytes]) => ({ name, bytes }));
 }
 
 export function recordedNames(name: string): string[] {

@@ -17,7 +17,8 @@ export function addRunCommand(program: Command, words: readonly string[]): void 
     .requiredOption("--board <board>", "a built-in board, or a .json file that names a QEMU machine")
     .option("--timeout <seconds>", "stop the program after this long, with exit status 124", countFrom(1));
   addCompileOptions(command).action(async (operandWords: string[], flags: Flags) => {
-    const { boardOf, buildFiles } = await import("../build-files.js");
+    const { boardOf } = await import("../board-option.js");
+    const { buildFiles } = await import("../build-files.js");
     const { emulate } = await import("../../driver/emulate.js");
     const machine = boardOf(flags)?.qemu;
     if (!machine) throw new UsageError(`board '${flags.board}' has no 'qemu' machine to run on`);

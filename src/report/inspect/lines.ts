@@ -233,6 +233,14 @@ class LineMaker {
   }
 }
 
+export function checkSectionSize(map: SectionMap): void {
+  if (map.bytes.length > MOST_SECTION_BYTES) {
+    throw new InputError(
+      `section ${quoted(map.section.name)} is larger than the limit of ${MOST_SECTION_BYTES >> 20} MiB`,
+    );
+  }
+}
+
 /** Each range of offsets must start at a symbol or at 0. */
 export function linesOf(
   map: SectionMap,
@@ -240,11 +248,7 @@ export function linesOf(
   style: LineStyle,
   ranges = [[0, map.bytes.length]],
 ): LineStream {
-  if (map.bytes.length > MOST_SECTION_BYTES) {
-    throw new InputError(
-      `section ${quoted(map.section.name)} is larger than the limit of ${MOST_SECTION_BYTES >> 20} MiB`,
-    );
-  }
+  checkSectionSize(map);
   return (visitor) => {
     const maker = new LineMaker(map, style, sweep(map, reader));
     for (const [start, end] of ranges) maker.visit(visitor, start, Math.min(end, map.bytes.length));

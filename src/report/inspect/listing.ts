@@ -36,11 +36,11 @@ function padding(text: string, columns: number): string {
 }
 
 /** Names come from the file, and must not drive the terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) => (character === "\t" ? " " : `\\x${hex(character.charCodeAt(0), 2)}`));
 }
 
-function obstacleText({ reason, operand, allowed }: Obstacle): string {
+export function obstacleText({ reason, operand, allowed }: Obstacle): string {
   if (operand === "") return reason;
   const isRange = reason === "immediate range" || reason === "distance";
   return `${reason} (${operand}${isRange && allowed ? `, not ${allowed}` : ""})`;
