@@ -42,8 +42,22 @@ buildSync({
 
 // V8 caches only the functions that have run, so compile something first.
 const { script, program } = launcher.load();
+// Each run listens for a closed pipe.
+process.stdout.setMaxListeners(0);
 const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
-for (const name of ["whole-program", "switch-calls", "from-clang"]) {
+for (const name of [
+  "whole-program",
+  "switch-calls",
+  "from-clang",
+  "loop-counters",
+  "extract",
+  "fuse-blocks",
+  "merge-functions",
+  "rerolled-calls",
+  "wide-integers",
+  "rebased-fields",
+  "early-exits",
+]) {
   for (const cpu of ["cortex-m0", "cortex-m4"]) {
     await program.main(["compile", `golden/${name}/input.ll`, "--cpu", cpu, "-o", join(scratch, "warm.o")]);
   }

@@ -19,9 +19,11 @@ function load(cachedData?: Buffer): { readonly script: vm.Script; readonly progr
 
 function launch(...leadingWords: string[]): void {
   const { program } = load(fs.readFileSync(cachePath));
-  // A compile is short and allocates fast: leave the interpreter at once, optimise in small pieces, and let the young generation grow at once.
+  // A compile is short and allocates fast: leave the interpreter at once, optimise late and in small pieces, and let the young generation grow at once.
   // This comes after loading, since V8 rejects caches that were made under other flags, Node's own included.
-  v8.setFlagsFromString("--no-turbo-inlining --always-sparkplug --semi-space-growth-factor=16");
+  v8.setFlagsFromString(
+    "--no-turbo-inlining --always-sparkplug --interrupt-budget=250000 --semi-space-growth-factor=16",
+  );
   void program.main([...leadingWords, ...process.argv.slice(2)]);
 }
 

@@ -34,7 +34,7 @@ export function measureBytes(subject: IrFunction, context: BackEndContext): numb
 /** How many instructions' worth of trial compilations a module gets, and the largest function worth them. */
 const trialLimits = {
   quick: { total: 0, each: 0 },
-  normal: { total: 2500, each: 250 },
+  normal: { total: 800, each: 160 },
   max: { total: 1_000_000, each: 20_000 },
 } as const;
 
@@ -74,7 +74,7 @@ export function generateCode(context: BackEndContext, labels: ModuleLabels): Own
     }),
   );
   const outliner = new Outliner(context, graph, budget);
-  if (context.isEnabled(OUTLINE_PASS))
+  if (context.effort !== "quick" && context.isEnabled(OUTLINE_PASS))
     context.runPass(
       OUTLINE_PASS,
       null,

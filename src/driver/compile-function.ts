@@ -30,6 +30,8 @@ export type Purpose = "survey" | "measure" | "final";
 
 /** r8-r11. */
 const HIGH_SAVED = 0xf00;
+/** These take more time than `--effort quick` has for the few bytes that they save. */
+const unhurriedPasses = new Set(["known-values", "join-accesses", "hoist-moves"]);
 const searchRounds = { quick: 1, normal: 3, max: 8 } as const;
 
 export interface Lowered {
@@ -99,7 +101,9 @@ function compileWith(
     });
   });
   const isEnabled = (name: string): boolean =>
-    context.isEnabled(name) && (purpose !== "final" || context.permit(name, subject));
+    !(context.effort === "quick" && unhurriedPasses.has(name)) &&
+    context.isEnabled(name) &&
+    (purpose !== "final" || context.permit(name, subject));
   const options = { effort, isEnabled, isForced: context.isForced, step };
   if (purpose === "survey") return { lines: [], bytes: 0, frame: step("finish", () => surveyFrame(machine, options)) };
   const finished = step("finish", () => finishFunction(machine, options));

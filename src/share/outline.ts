@@ -37,7 +37,7 @@ export interface Body {
   readonly components: ReadonlySet<number>;
 }
 
-const rounds = { quick: 1, normal: 3, max: 5 } as const;
+const rounds = { quick: 0, normal: 3, max: 5 } as const;
 /** A jump into another function is narrow only if layout can bring the two together. */
 const CROSS_JUMP_BYTES = 3.5;
 /** A literal in one place is more likely to share its pool entry. */
