@@ -26,6 +26,10 @@ export function translateFlags(flags: readonly string[]): string[] {
   // clang accepts these for bare metal, and does nothing.
   const ignored = flags.find((flag) => /^-pg?$/.test(flag));
   if (ignored) throw new InputError(`${ignored} is not supported`);
+  // Frames are known only at the link step, and a limit that is never checked must not seem to hold.
+  const limit = flags.find((flag) => /^-Werror=(stack-usage|frame-larger-than)\b/.test(flag));
+  if (limit)
+    throw new InputError(`${limit} is not supported; 'thimble size --stack' gives the depth of the linked program`);
   return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
 }
 

@@ -50,7 +50,14 @@ test("a project written for GCC keeps its meaning", (t) => {
 
 test("a flag that cannot be honoured is an error", (t) => {
   const project = new Project({ "a.c": square });
-  for (const flag of ["-fcall-saved-r3", "-ffixed-r2", "-pg", "-fsso-struct=big-endian"]) {
+  for (const flag of [
+    "-fcall-saved-r3",
+    "-ffixed-r2",
+    "-pg",
+    "-Werror=stack-usage=4",
+    "-Werror=frame-larger-than=8",
+    "-fsso-struct=big-endian",
+  ]) {
     const { status, stderr } = project.attempt("-c", "a.c", flag);
     t.is(status, 1, flag);
     t.true(stderr.includes(flag.split("=")[0]), stderr);
