@@ -78,9 +78,9 @@ export function emulatorWords(executable: string, machine: Machine): string[] {
   ];
 }
 
-export function runExecutable(executable: string, machine: Machine): Behaviour {
+export function runExecutable(executable: string, machine: Machine, timeout = RUN_TIMEOUT_MILLISECONDS): Behaviour {
   const words = emulatorWords(executable, machine);
-  const { stdout, status } = attemptTool("qemu-system-arm", words, { timeout: RUN_TIMEOUT_MILLISECONDS });
+  const { stdout, status } = attemptTool("qemu-system-arm", words, { timeout });
   return { output: stdout, status };
 }
 
