@@ -6,6 +6,7 @@ import { createHash } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { SectionFlag, SectionType } from "../elf/constants.js";
 import { emptySection, type ObjectFile, type ObjectSymbol } from "../elf/object.js";
+import type { FrameLimit } from "./frames.js";
 
 /** The number is the format's. An object in another format is linked as the machine code that it also is. */
 const SECTION_NAME = ".thimble.ir.1";
@@ -18,6 +19,9 @@ export interface Cargo {
   readonly functionSections: boolean;
   /** Lines for `-fstack-usage` about the object's own code, if it was asked for. */
   readonly stackUsage: string | null;
+  /** For the link step to check again, but for the functions that have been warned of. */
+  readonly frameLimits?: readonly FrameLimit[];
+  readonly warnedNames?: readonly string[];
 }
 
 export interface Carried extends Cargo {

@@ -2,17 +2,20 @@
 import { extname, join } from "node:path";
 import { ownTarget, VERBATIM } from "../driver/clang.js";
 import { type Compilation, compileInputs } from "../driver/compile.js";
+import { listingOf, listingPathOf } from "../driver/listing.js";
 import { withScratchFolder } from "../driver/tools.js";
 import { writeElf } from "../elf/write.js";
 import { printAssembly } from "../layout/print.js";
 import { InputError } from "../support/errors.js";
-import { decodeText, readBytes, readText } from "../support/files.js";
+import { decodeText, isFile, readBytes, readText, writeOutput } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import type { Invocation, Source } from "./arguments.js";
+import { assemblerFolders, withAssemblerFlags } from "./assembler-flags.js";
 import { withCargo } from "./carrier.js";
+import { checkFrames, type Frame, frameLimits, framesOf, parseStackUsage, printStackUsage } from "./frames.js";
 import { translateFlags } from "./gcc-dialect.js";
-import { stackUsage } from "./reports.js";
 import { clangLevel, clangMachineFlags, clangPath, frontEndFlags, runOrFail, wantsSpeed } from "./toolchain.js";
+import { noteIgnoredFlags, refuseUnsupported, reservedRegisters } from "./unsupported.js";
 
 export function replaceExtension(path: string, extension: string): string {
   return path.slice(0, path.length - extname(path).length) + extension;
@@ -45,20 +48,6 @@ export function withAttribute(line: string, attribute: string): string {
   return line.replace(/^(define .*) (#\d+ )/, `$1 ${attribute} $2`);
 }
 
-/** What only shows in flags and attributes. Everything else that is unsupported, the compiler refuses itself. */
-function refuseUnsupported(ir: string, { compileFlags }: Invocation): void {
-  const flag = compileFlags.find((word) => /^-f(ropi|rwpi|emulated-tls|no-zero-initialized-in-bss)$/.test(word));
-  if (flag) throw new InputError(`${flag} is not supported`);
-  // An exception that passes through a function needs unwind tables for it.
-  const groups = new Map([...ir.matchAll(/^attributes (#\d+) = (.*)/gm)].map(([, number, text]) => [number, text]));
-  for (const [, number] of ir.matchAll(/^define .* (#\d+) /gm)) {
-    const attributes = groups.get(number) ?? "";
-    if (/ uwtable\b/.test(attributes) || !attributes.includes(" nounwind ")) {
-      throw new InputError("C++ exceptions and unwind tables are not supported (-fno-exceptions turns them off)");
-    }
-  }
-}
-
 function wantsSections({ compileFlags }: Invocation): boolean {
   return compileFlags.some((flag) => /^-f(function|data)-sections$/.test(flag));
 }
@@ -72,30 +61,42 @@ function compileAlone(ir: string, name: string, invocation: Invocation): Compila
   return compileInputs([{ name: `${name} (as IR)`, text: ir }], options);
 }
 
-async function compileByClang(ir: string, invocation: Invocation): Promise<Uint8Array> {
-  const target = [...clangMachineFlags(invocation), ...ownTarget(ir), "-Wno-override-module"];
-  const codeFlags = translateFlags(invocation.compileFlags.filter((flag) => /^-(f|m(?!llvm))/.test(flag)));
-  // GNU as's listing options have no equivalent.
-  const assemblerFlags = invocation.assemblerFlags
-    .filter((flag) => !flag.startsWith("-a"))
-    .map((flag) => `-Wa,${flag}`);
-  const words = [
-    ...target,
-    clangLevel(invocation),
-    "-fno-addrsig",
-    ...codeFlags,
-    ...assemblerFlags,
-    ...VERBATIM,
-    "-w",
-    "-Qunused-arguments",
-  ];
-  const mode = invocation.mode === "-S" ? "-S" : "-c";
-  return (await runOrFail(clangPath(), [...words, mode, "-x", "ir", "-", "-o", "-"], { input: ir, stdio: "pipe" }))
-    .output;
+interface Compiled {
+  /** An object, or assembly under -S. */
+  readonly bytes: Uint8Array;
+  /** Empty unless an option needs them. */
+  readonly frames: readonly Frame[];
 }
 
-/** An object, or assembly under -S. */
-export async function compileIr(ir: string, sourcePath: string, invocation: Invocation): Promise<Uint8Array> {
+const needsFrames = ({ reportsStack, compileFlags }: Invocation): boolean =>
+  reportsStack || frameLimits(compileFlags).length > 0;
+
+async function compileByClang(ir: string, sourcePath: string, invocation: Invocation): Promise<Compiled> {
+  const reserved = reservedRegisters(invocation).find((register) => register !== "r9");
+  if (reserved) throw new InputError(`clang cannot keep -ffixed-${reserved} for '${sourcePath}'`);
+  const words = [
+    ...clangMachineFlags(invocation),
+    ...ownTarget(ir),
+    clangLevel(invocation),
+    "-fno-addrsig",
+    ...translateFlags(invocation.compileFlags.filter((flag) => /^-(f|m(?!llvm))/.test(flag))),
+    "-mimplicit-it=always",
+    ...assemblerFolders(invocation).flatMap((flag) => ["-Xclang", flag]),
+    ...VERBATIM,
+    ...["-w", "-Qunused-arguments", invocation.mode === "-S" ? "-S" : "-c", "-x", "ir", "-", "-o", "-"],
+  ];
+  const compiled = await withScratchFolder(async (folder) => {
+    const path = join(folder, "frames.su");
+    const report = needsFrames(invocation) ? ["-Xclang", "-stack-usage-file", "-Xclang", path] : [];
+    const { output } = await runOrFail(clangPath(), [...words, ...report], { input: ir, stdio: "pipe" });
+    return { bytes: output, frames: isFile(path) ? parseStackUsage(readText(path), sourcePath) : [] };
+  });
+  checkFrames(compiled.frames, () => frameLimits(invocation.compileFlags));
+  return compiled;
+}
+
+export async function compileIr(ir: string, sourcePath: string, invocation: Invocation): Promise<Compiled> {
+  const limits = frameLimits(invocation.compileFlags);
   let compilation: Compilation;
   try {
     compilation = compileAlone(ir, sourcePath, invocation);
@@ -103,18 +104,22 @@ export async function compileIr(ir: string, sourcePath: string, invocation: Invo
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     if (!(cause instanceof InputError)) throw error;
     process.stderr.write(`thimble: note: clang compiles '${sourcePath}' instead: ${cause.message.split("\n")[0]}\n`);
-    return compileByClang(ir, invocation);
+    return compileByClang(ir, sourcePath, invocation);
   }
-  if (invocation.mode === "-S") return Buffer.from(printAssembly(compilation.object, compilation.target));
-  const usage = invocation.reportsStack ? stackUsage(compilation, () => sourcePath) : null;
-  return writeElf(
-    withCargo(compilation.object, {
-      sourcePath,
-      functionSections: wantsSections(invocation),
-      ir: invocation.joinsProgram ? ir : null,
-      stackUsage: usage,
-    }),
-  );
+  noteIgnoredFlags(invocation);
+  const frames = needsFrames(invocation) ? framesOf(compilation, () => [sourcePath]) : [];
+  const warnedNames = checkFrames(frames, () => limits);
+  if (invocation.mode === "-S")
+    return { bytes: Buffer.from(printAssembly(compilation.object, compilation.target)), frames };
+  const cargo = {
+    sourcePath,
+    functionSections: wantsSections(invocation),
+    ir: invocation.joinsProgram ? ir : null,
+    stackUsage: invocation.reportsStack ? printStackUsage(frames) : null,
+    frameLimits: limits,
+    warnedNames,
+  };
+  return { bytes: writeElf(withCargo(compilation.object, cargo)), frames };
 }
 
 /** Runs `thimble as` as GCC would run its assembler, so that `-Wa,` options mean the same. */
@@ -134,14 +139,34 @@ async function assembleSource(source: Source, output: string, invocation: Invoca
   });
 }
 
+/** Makes clang note the line of each function, as remarks need it, without asking for debug information. */
+const TRACK_LINES = "-Rpass=^$";
+
+async function translate(source: Source, output: string, invocation: Invocation): Promise<string> {
+  const features = reservedRegisters(invocation).map((register) => `+reserve-${register},`);
+  const mode = [...(needsFrames(invocation) ? [TRACK_LINES] : []), "-S", "-emit-llvm"];
+  let ir = await runFrontEnd(invocation, source, output, mode);
+  // Otherwise the loop in a program's own memset can become a call to memset.
+  if (/^define [^@]*@(__aeabi_)?mem(cpy|move|set|clr)[48]?\(/m.test(ir))
+    ir = await runFrontEnd(invocation, source, output, ["-fno-builtin", "-w", ...mode]);
+  if (wantsSpeed(invocation)) ir = ir.replace(/^define .*/gm, (line) => withAttribute(line, "hot"));
+  return ir.replace(/^attributes .* "target-features"="/gm, (start) => start + features.join(""));
+}
+
+async function writeListing(object: Uint8Array, output: string, invocation: Invocation): Promise<void> {
+  const path = listingPathOf(invocation.assemblerFlags);
+  if (!path || invocation.mode === "-S") return;
+  const caveat = "@ The link step compiles this file again; `thimble inspect` lists the code of its output.\n";
+  writeOutput(path, (invocation.joinsProgram ? caveat : "") + (await listingOf(output, object)));
+}
+
+/** Returns an object, or assembly under -S, and writes the reports that go beside it. */
 export async function compileSource(source: Source, output: string, invocation: Invocation): Promise<Uint8Array> {
   if (source.language.startsWith("assembler")) return assembleSource(source, output, invocation);
-  if (source.language === "ir") return compileIr(readText(source.path), source.path, invocation);
-  const translate = (...flags: string[]): Promise<string> =>
-    runFrontEnd(invocation, source, output, [...flags, "-S", "-emit-llvm"]);
-  let ir = await translate();
-  // Otherwise the loop in a program's own memset can become a call to memset.
-  if (/^define [^@]*@(__aeabi_)?mem(cpy|move|set|clr)[48]?\(/m.test(ir)) ir = await translate("-fno-builtin", "-w");
-  if (wantsSpeed(invocation)) ir = ir.replace(/^define .*/gm, (line) => withAttribute(line, "hot"));
-  return compileIr(ir, source.path, invocation);
+  const ir = source.language === "ir" ? readText(source.path) : await translate(source, output, invocation);
+  const { bytes, frames } = await compileIr(withAssemblerFlags(ir, invocation), source.path, invocation);
+  if (invocation.reportsStack && invocation.mode !== "link" && output !== "-" && !output.startsWith("/dev/"))
+    writeOutput(replaceExtension(output, ".su"), printStackUsage(frames));
+  await writeListing(bytes, output, invocation);
+  return bytes;
 }

@@ -1,6 +1,8 @@
 /** What makes clang read a project that was written for GCC as GCC does. */
 import { InputError } from "../support/errors.js";
 
+const FRAME_FLAG = /^-W(no-)?(error=)?(stack-usage|frame-larger-than)\b/;
+
 /** GCC's options that clang refuses or ignores, with what to give it instead. Those with nothing only tune GCC's code. */
 const translations: readonly (readonly [RegExp, readonly string[]])[] = [
   [/^-fsingle-precision-constant$/, ["-Xclang", "-cl-single-precision-constant"]],
@@ -10,6 +12,10 @@ const translations: readonly (readonly [RegExp, readonly string[]])[] = [
     /^-fno-tree-loop-distribute-patterns$/,
     ["memcpy", "memmove", "memset", "strlen"].map((name) => `-fno-builtin-${name}`),
   ],
+  [/^-ffixed-(r9|sb)$/, ["-ffixed-r9"]],
+  // These two are thimble's own work.
+  [/^-ffixed-(r\d+|sl|fp)$/, []],
+  [FRAME_FLAG, []],
   [/^-mpure-code$/, ["-mexecute-only"]],
   [/^-m(no-)?(thumb-interwork|slow-flash-data|sched-prolog|fix-cortex-m3-ldrd|asm-syntax-unified)$/, []],
   [/^-m(fpu=auto|abi=aapcs|apcs-frame|apcs|fp16-format=ieee)$/, []],
@@ -26,10 +32,6 @@ export function translateFlags(flags: readonly string[]): string[] {
   // clang accepts these for bare metal, and does nothing.
   const ignored = flags.find((flag) => /^-pg?$/.test(flag));
   if (ignored) throw new InputError(`${ignored} is not supported`);
-  // Frames are known only at the link step, and a limit that is never checked must not seem to hold.
-  const limit = flags.find((flag) => /^-Werror=(stack-usage|frame-larger-than)\b/.test(flag));
-  if (limit)
-    throw new InputError(`${limit} is not supported; 'thimble size --stack' gives the depth of the linked program`);
   return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
 }
 

@@ -62,7 +62,7 @@ async function readMember(
   const { name } = member;
   const title = isArchive ? `${path}(${name})` : path;
   const bytes = isBitcode(member.bytes)
-    ? await compileIr(await disassembleBitcode(title, member.bytes), title, invocation)
+    ? (await compileIr(await disassembleBitcode(title, member.bytes), title, invocation)).bytes
     : member.bytes;
   const object = isElf(bytes) ? readElf(bytes, title) : null;
   return { name, bytes, object, cargo: object && cargoOf(object) };

@@ -5,23 +5,21 @@
 import { type Compilation, compileInputs } from "../driver/compile.js";
 import type { CompileOptions } from "../driver/options.js";
 import { withScratchFolder } from "../driver/tools.js";
-import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
+import type { ObjectSymbol } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
 import { hasCallFrames, smallHelpers } from "../image/runtime.js";
-import { redirectRelocations, SymbolTable } from "../image/symbols.js";
+import { redirectRelocations } from "../image/symbols.js";
 import { writeOutput } from "../support/files.js";
-import type { Target } from "../target/target.js";
 import type { Invocation } from "./arguments.js";
 import { compileSource, replaceExtension } from "./compile-step.js";
 import { type LinkLine, memoryFile, type Replacements, readLinkLine, writeLinkLine } from "./link-inputs.js";
 import { readScriptFacts, type ScriptFacts } from "./linker-script.js";
-import { isMovable, makePlan, type Plan, PROGRAM_NAME } from "./plan.js";
-import { sizesByFile, sourceFinder, stackUsage } from "./reports.js";
+import { isMovable, makePlan, type Part, type Plan, PROGRAM_NAME } from "./plan.js";
+import { checkFinalFrames, finalFrames, type Outcome, sizesByFile, writeStackUsage } from "./reports.js";
+import { withSmallRuntime } from "./small-runtime.js";
 import { type Survey, survey } from "./survey.js";
 import { linkCommand, runOrFail, targetOf } from "./toolchain.js";
 import { compileWholeProgram } from "./whole-program.js";
-
-const systemLibrary = /^-l(c|g|m|gcc|stdc\+\+|supc\+\+|c\+\+)(_nano)?$|libclang_rt\.builtins|\blibgcc\.a$/;
 
 /** Compiles the sources on the command line. The items name their objects, which exist only in memory. */
 async function compileItems(invocation: Invocation): Promise<{ items: string[]; compiled: Map<string, Uint8Array> }> {
@@ -37,27 +35,6 @@ async function compileItems(invocation: Invocation): Promise<{ items: string[]; 
     items.push("-Xlinker", name);
   }
   return { items, compiled };
-}
-
-/** The small helpers that `names` need go after the project's files, whose own definitions thus win. */
-function withSmallRuntime(line: LinkLine, target: Target, names: ReadonlySet<string>, withFrames: boolean): LinkLine {
-  const object = smallHelpers(target, withFrames);
-  const table = new SymbolTable([{ name: "", object }]);
-  const roots = object.symbols
-    .filter(({ name }) => names.has(name))
-    .flatMap(({ section }) => (typeof section === "string" ? [] : section));
-  const unloaded = object.sections.filter(({ flags }) => flags === 0);
-  const live = new Set<unknown>([...table.reachableFrom(roots), ...unloaded]);
-  // The frames of the others get the address 0, as if the linker had discarded them.
-  for (const { relocations } of unloaded)
-    relocations.splice(0, Infinity, ...relocations.filter(({ symbol }) => live.has(symbol?.section)));
-  const needed: ObjectFile = {
-    sections: object.sections.filter((section) => live.has(section)),
-    symbols: object.symbols.filter(({ section }) => live.has(section)),
-    groups: [],
-  };
-  const at = line.findIndex((word) => typeof word === "string" && systemLibrary.test(word));
-  return line.toSpliced(at < 0 ? line.length : at, 0, memoryFile("thimble-runtime.o", writeElf(needed)));
 }
 
 /**
@@ -76,33 +53,14 @@ function objectBytes({ object }: Compilation, { mentions }: Survey): Uint8Array 
   return writeElf({ ...object, symbols: [...new Set(object.symbols.map(resolve))] });
 }
 
-interface Outcome {
-  readonly program: Compilation | null;
-  /** The parts that stay apart, compiled again at the link step's effort; by marker. */
-  readonly singles: ReadonlyMap<string, Compilation>;
-}
-
 async function compilePlan(plan: Plan, script: ScriptFacts, facts: Survey, options: CompileOptions): Promise<Outcome> {
-  const singles = new Map<string, Compilation>();
-  for (const { file, marker, ir, sourcePath, functionSections } of plan.apart.keys()) {
+  const singles = new Map<Part, Compilation>();
+  for (const part of plan.apart.keys()) {
+    const { file, ir, sourcePath, functionSections } = part;
     if (!isMovable(file, script)) continue;
-    singles.set(marker, compileInputs([{ name: `${sourcePath} (as IR)`, text: ir }], { ...options, functionSections }));
+    singles.set(part, compileInputs([{ name: `${sourcePath} (as IR)`, text: ir }], { ...options, functionSections }));
   }
   return { program: plan.joined.length > 0 ? await compileWholeProgram(plan, facts, options) : null, singles };
-}
-
-function writeReports(invocation: Invocation, plan: Plan, { program, singles }: Outcome, output: string): void {
-  const sourceOf = sourceFinder(plan.joined);
-  if (invocation.reportsStack || plan.participants.some((cargo) => cargo.stackUsage !== null)) {
-    const others = plan.participants
-      .filter(({ marker }) => !plan.joined.some((part) => part.marker === marker))
-      .map((cargo) => {
-        const single = singles.get(cargo.marker);
-        return single ? stackUsage(single, () => cargo.sourcePath) : (cargo.stackUsage ?? "");
-      });
-    writeOutput(`${output}.su`, [program ? stackUsage(program, sourceOf) : "", ...others].join(""));
-  }
-  if (invocation.reportsSizes && program) writeOutput(`${output}.sizes`, sizesByFile(program.object, sourceOf));
 }
 
 export async function link(invocation: Invocation, isCxx: boolean): Promise<void> {
@@ -125,26 +83,21 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
     process.stderr.write(`thimble: note: '${sourcePath}' stays apart: ${reason}\n`);
   }
   const outcome = await compilePlan(plan, script, facts, invocation.options);
+  const frames = finalFrames(plan, outcome, invocation);
+  checkFinalFrames(frames, plan, invocation);
 
   const { program, singles } = outcome;
+  const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
+  for (const [{ marker }, single] of singles) replacements.set(marker, objectBytes(single, facts));
   let final = line;
   if (program)
     final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, memoryFile(PROGRAM_NAME, objectBytes(program, facts)));
   if (invocation.usesSmallRuntime) {
-    const objects = [program, ...singles.values()].flatMap((compilation) => compilation?.object ?? []);
-    const names = new Set([
-      ...facts.mentions.keys(),
-      ...objects.flatMap(({ symbols }) => symbols.map(({ name }) => name)),
-    ]);
-    final = withSmallRuntime(
-      final,
-      program?.target ?? (await targetOf(invocation)),
-      names,
-      objects.some(hasCallFrames),
-    );
+    const withFrames = [program, ...singles.values()].some((each) => each && hasCallFrames(each.object));
+    const helpers = smallHelpers(program?.target ?? (await targetOf(invocation)), withFrames);
+    final = await withSmallRuntime(linker, final, replacements, helpers);
   }
-  const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
-  for (const [marker, single] of singles) replacements.set(marker, objectBytes(single, facts));
   await runLinker(final, replacements);
-  writeReports(invocation, plan, outcome, output);
+  writeStackUsage(frames, plan, outcome, invocation);
+  if (invocation.reportsSizes && program) writeOutput(`${output}.sizes`, sizesByFile(program));
 }

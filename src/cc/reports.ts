@@ -1,70 +1,66 @@
-/** What joining a program into one object takes away: frame sizes, and sizes by source file. */
+/** What joining a program into one object takes away: each file's frame sizes, and sizes by source file. */
 import type { Compilation } from "../driver/compile.js";
-import { SectionFlag, SectionType } from "../elf/constants.js";
-import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
-import type { IrFunction } from "../ir/module.js";
-import { claimsOf } from "../report/size/claims.js";
-import { largestFirst, sumBy, total } from "../report/size/report.js";
-import { addTo } from "../support/lists.js";
-import type { Part } from "./plan.js";
+import { sourceFilesOf, sourceOf } from "../driver/source-files.js";
+import { measure } from "../report/size/measure.js";
+import { rowsBy } from "../report/size/report.js";
+import { isFile, writeOutput } from "../support/files.js";
+import type { Invocation } from "./arguments.js";
+import { replaceExtension } from "./compile-step.js";
+import { checkFrames, type Frame, frameLimits, framesOf, printStackUsage } from "./frames.js";
+import type { Part, Plan } from "./plan.js";
 
-const SHARED = "(shared code, pools and strings)";
+export interface Outcome {
+  readonly program: Compilation | null;
+  /** The parts that stay apart, compiled again at the link step's effort. */
+  readonly singles: ReadonlyMap<Part, Compilation>;
+}
 
-/** The source file of a symbol, allowing for suffixes that passes add. Files can have local symbols of one name. */
-export function sourceFinder(parts: readonly Part[]): (symbol: string) => string {
-  const sources = new Map<string, string[]>();
-  for (const { definitions, sourcePath } of parts) {
-    for (const { name, isLocal, linkage } of definitions) {
-      const earlier = sources.get(name) ?? [];
-      if (isLocal) sources.set(name, [...earlier, sourcePath]);
-      else if (linkage === "external" || earlier.length === 0) sources.set(name, [sourcePath]);
-    }
-  }
-  return (symbol) => {
-    for (let name = symbol; name; name = name.replace(/\.?[^.]*$/, "")) {
-      const paths = sources.get(name);
-      if (paths) return paths.join(" or ");
-    }
-    return SHARED;
+const isFrom = (frame: Frame, { sourcePath }: Part): boolean => frame.sourcePaths.includes(sourcePath);
+
+/** Of what the link step has compiled. */
+export function finalFrames(
+  { joined, participants }: Plan,
+  { program, singles }: Outcome,
+  invocation: Invocation,
+): Frame[] {
+  const isAsked = participants.some((cargo) => cargo.stackUsage !== null || cargo.frameLimits?.length);
+  if (!isAsked && !invocation.reportsStack && frameLimits(invocation.compileFlags).length === 0) return [];
+  const files = sourceFilesOf(joined.map(({ ir, sourcePath }) => ({ name: sourcePath, text: ir })));
+  return [
+    ...(program ? framesOf(program, (symbol) => sourceOf(files, symbol)) : []),
+    ...[...singles].flatMap(([{ sourcePath }, single]) => framesOf(single, () => [sourcePath])),
+  ];
+}
+
+/** Inlining can take a frame past its file's limit. A limit on the link line holds for the files that have none. */
+export function checkFinalFrames(frames: readonly Frame[], { joined, apart }: Plan, invocation: Invocation): void {
+  const parts = [...joined, ...apart.keys()];
+  const general = frameLimits(invocation.compileFlags);
+  const limitsOf = (frame: Frame): typeof general => {
+    const { frameLimits: own = [], warnedNames = [] } = parts.find((part) => isFrom(frame, part)) ?? {};
+    return warnedNames.includes(frame.name) ? [] : own.length > 0 ? [...own] : general;
   };
+  checkFrames(frames, limitsOf, " in the linked program");
 }
 
-function growsItsFrame({ blocks }: IrFunction): boolean {
-  return blocks.some((block, at) =>
-    block.instructions().some(({ op, operands }) => op === "alloca" && (at > 0 || operands[0].kind !== "integer")),
-  );
-}
-
-/** In the format of `-fstack-usage`. */
-export function stackUsage({ units }: Compilation, sourceOf: (symbol: string) => string): string {
-  return units
-    .map(({ unit, owner, stackBytes }) => {
-      const { name } = unit.label;
-      const kind = name === owner.name && growsItsFrame(owner) ? "dynamic" : "static";
-      return `${sourceOf(name)}:0:0:${name}\t${stackBytes}\t${kind}\n`;
-    })
-    .join("");
+/** OUTPUT.su has every function. Tools look beside the objects, so the reports there are brought up to date too. */
+export function writeStackUsage(frames: readonly Frame[], plan: Plan, outcome: Outcome, invocation: Invocation): void {
+  if (!invocation.reportsStack && plan.participants.every(({ stackUsage }) => stackUsage === null)) return;
+  const recompiled = [...plan.joined, ...outcome.singles.keys()];
+  const markers = new Set(recompiled.map(({ marker }) => marker));
+  const others = plan.participants.map(({ marker, stackUsage }) => (markers.has(marker) ? "" : (stackUsage ?? "")));
+  writeOutput(`${invocation.output ?? "a.out"}.su`, printStackUsage(frames) + others.join(""));
+  for (const part of recompiled.filter(({ file, stackUsage }) => !file.isArchive && stackUsage !== null)) {
+    const path = replaceExtension(part.file.path, ".su");
+    if (isFile(path)) writeOutput(path, printStackUsage(frames.filter((frame) => isFrom(frame, part))));
+  }
 }
 
 /** A function that was inlined counts where it landed. The rows add up to the object. */
-export function sizesByFile(object: ObjectFile, sourceOf: (symbol: string) => string): string {
-  const sections = object.sections.filter(
-    ({ flags, type }) => flags & SectionFlag.alloc && type !== SectionType.armExidx,
-  );
-  const symbols = new Map<ObjectSymbol["section"], ObjectSymbol[]>();
-  for (const symbol of object.symbols) addTo(symbols, symbol.section, symbol);
-  const claims = sections.flatMap((section) =>
-    claimsOf(section, symbols.get(section) ?? []).map(({ start, end, symbol }) => ({
-      name: symbol ? sourceOf(symbol.name) : SHARED,
-      flashBytes: section.type === SectionType.nobits ? 0 : end - start,
-      ramBytes: section.flags & SectionFlag.write ? end - start : 0,
-    })),
-  );
+export function sizesByFile({ object, target }: Compilation): string {
+  const { report } = measure("", [{ name: "", file: object, isLinked: false, target, sourceText: () => "" }]);
   const line = (flash: number | string, ram: number | string, name: string): string =>
     `${String(flash).padStart(8)}${String(ram).padStart(8)}  ${name}\n`;
-  const rows = [
-    ...[...sumBy(claims, ({ name }) => name).values()].sort(largestFirst),
-    { name: "total", ...total(claims) },
-  ];
+  const rows = [...rowsBy(report, "file"), { ...report, name: "total" }];
   return [line("flash", "RAM", "file"), ...rows.map((row) => line(row.flashBytes, row.ramBytes, row.name))].join("");
 }

@@ -88,7 +88,7 @@ export async function compileWholeProgram(plan: Plan, survey: Survey, options: C
   const compile = (variant: readonly TextInput[]): Compilation => {
     const context = openModule(variant, options);
     adjustForLinker(context.module, plan, survey);
-    return compileModule(context, [], { ...options, exports: [] }, () => [...plan.exports]);
+    return compileModule(context, variant, { ...options, exports: [] }, () => [...plan.exports]);
   };
   const best = smallestOf(variants, compile, ({ object }) => flashBytes(object));
   return { ...best, object: withFormerReferences(best.object, plan) };

@@ -3,6 +3,7 @@ import { assemble } from "../asm/assemble.js";
 import { withArchitecture, withCpu, withFpu } from "../asm/machine.js";
 import type { AssemblyOptions } from "../asm/options.js";
 import { numberValue } from "../asm/text.js";
+import { isListingOption, listingOf, listingPathOf } from "../driver/listing.js";
 import { writeElf } from "../elf/write.js";
 import { layOut } from "../layout/lay-out.js";
 import { InputError, type Place, UsageError } from "../support/errors.js";
@@ -42,12 +43,10 @@ function readGnuWords(words: readonly string[]): GnuWords {
   const inputs = words.filter((word) => !/^-./.test(word));
   if (inputs.length > 1)
     throw new UsageError(`give one input, not ${inputs.length}; \`thimble compile\` takes several`);
-  const found: GnuWords = { input: inputs[0] ?? "-", implicitIt: false };
-  for (const word of words.filter((word) => /^-./.test(word) && !inertOptions.test(word))) {
+  const found: GnuWords = { input: inputs[0] ?? "-", implicitIt: false, listingPath: listingPathOf(words) };
+  for (const word of words.filter((word) => /^-./.test(word) && !inertOptions.test(word) && !isListingOption(word))) {
     const debug = /^(?:-g|--gen-debug|--?gdwarf-?([2-5]))$/.exec(word);
-    const listing = /^-a[cdghlmns]*(?:=(.+))?$/.exec(word);
     if (debug) found.dwarfVersion = Number(debug[1] ?? DEFAULT_DWARF_VERSION);
-    else if (listing) found.listingPath = listing[1] ?? found.listingPath ?? "-";
     else if (word.startsWith("-march=")) found.architecture = word.slice("-march=".length).toLowerCase();
     else if (/^-mimplicit-it=(always|thumb|never|arm)$/.test(word)) found.implicitIt = /always|thumb/.test(word);
     else if (/^(-EB|-mbig-endian)$/.test(word)) throw new UsageError("big-endian code is not supported");
@@ -97,13 +96,6 @@ async function readSource(path: string, flags: AssembleFlags, target: Target | n
   const words = lists.flatMap(([option, values = []]) => values.map((value) => option + value));
   const fpu = target?.fpu === "none" ? undefined : target?.fpu;
   return preprocessAssembly(path, { cpu: target?.cpu, fpu, floatAbi: flags.floatAbi }, words);
-}
-
-async function listingOf(name: string, bytes: Uint8Array): Promise<string> {
-  const { binarySubjects } = await import("../driver/inspect-binary.js");
-  const { inspectAll } = await import("../report/inspect/inspect-object.js");
-  const { formatListing } = await import("../report/inspect/listing.js");
-  return formatListing(inspectAll(binarySubjects(name, Buffer.from(bytes), {}), {}), { colour: false });
 }
 
 function makeRule(output: string, inputs: Iterable<string>): string {

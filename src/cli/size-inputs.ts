@@ -2,7 +2,6 @@
 import { binarySubjects, isBinaryInput } from "../driver/inspect-binary.js";
 import type { PassStatistics } from "../driver/statistics.js";
 import { type Measurement, measure } from "../report/size/measure.js";
-import { sourcesIn } from "../report/size/sources.js";
 import { displayName, readBytes } from "../support/files.js";
 import type { CompileFlags, Operands } from "./compile-options.js";
 
@@ -21,13 +20,8 @@ async function compiled(
   read: typeof readBytes,
 ): Promise<MeasuredInput> {
   const { buildFiles } = await import("./build-files.js");
-  const { output, compilation, statistics } = await buildFiles(operands, flags, undefined, read);
-  const measurement = measure(name, binarySubjects(name, output, {}), (subject) => {
-    const listed = sourcesIn(subject);
-    return (symbol, address) =>
-      compilation.module.globals.get(symbol?.name ?? "")?.origin.file || listed(symbol, address);
-  });
-  return { measurement, savings: () => statistics(true) };
+  const { output, statistics } = await buildFiles(operands, flags, undefined, read);
+  return { measurement: measure(name, binarySubjects(name, output, {})), savings: () => statistics(true) };
 }
 
 export interface InputOptions {

@@ -15,6 +15,7 @@ import { generateCode } from "./back-end.js";
 import { openModule, optimizeModule } from "./optimize.js";
 import type { CompileOptions, Input, TextInput } from "./options.js";
 import type { PassAccount, PassRunner } from "./pass-runner.js";
+import { withFileSymbols } from "./source-files.js";
 
 export interface Compilation {
   /** After the IR passes. */
@@ -69,22 +70,18 @@ export function compileInputs(
   options: CompileOptions,
   entryPoints: (module: Module) => readonly string[] = () => [],
 ): Compilation {
-  return compileModule(
-    openModule(inputs.filter(isIr), options),
-    inputs.filter((input) => !isIr(input)),
-    options,
-    entryPoints,
-  );
+  return compileModule(openModule(inputs.filter(isIr), options), inputs, options, entryPoints);
 }
 
+/** The context holds the module that the IR among `inputs` was opened as. */
 export function compileModule(
   context: PassRunner,
-  nativeInputs: readonly Input[],
+  inputs: readonly Input[],
   options: CompileOptions,
   entryPoints: (module: Module) => readonly string[] = () => [],
 ): Compilation {
   const { module, target, ledger, isEnabled, functionSections } = context;
-  const natives = nativeInputs.map((input) => nativeObject(input, context));
+  const natives = inputs.filter((input) => !isIr(input)).map((input) => nativeObject(input, context));
   const debug = DebugInformation.of(module);
   optimizeModule(context, exportsOf(module, natives, options, entryPoints(module)));
 
@@ -94,6 +91,9 @@ export function compileModule(
   const program = ledger.step("lay-out", null, () => buildProgram(module, target, labels, units, settings));
   const plain = ledger.step("lay-out", null, () => layOut(program));
   const own = debug ? ledger.step("debug-information", null, () => debug.addTo(plain, units, target)) : plain;
-  const object = joinObjects([{ name: "the compiled module", object: own }, ...natives]);
+  const object = joinObjects([
+    { name: "the compiled module", object: withFileSymbols(own, inputs.filter(isIr)) },
+    ...natives,
+  ]);
   return { module, target, units, object, accounts: ledger.accounts };
 }

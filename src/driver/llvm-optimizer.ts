@@ -7,6 +7,7 @@ import { readBytes } from "../support/files.js";
 import { joinWords } from "../support/words.js";
 import { assembleBitcode, disassembleBitcode } from "./clang.js";
 import type { TextInput } from "./options.js";
+import { sourceFilesOf } from "./source-files.js";
 import { findTool, runTool, withScratchFolder } from "./tools.js";
 
 /** Only the lld of clang's own release is sure to read its bitcode, and to write bitcode that it reads. */
@@ -39,6 +40,6 @@ export function optimizeWithLlvm(
     const { status, errors } = await runTool(lld, words);
     if (status !== 0) throw new InputError(`lld could not join the program:\n${errors.trimEnd()}`);
     const name = "the whole program (as IR)";
-    return { name, text: await disassembleBitcode(name, readBytes(path)) };
+    return { name, text: await disassembleBitcode(name, readBytes(path)), sourceFiles: sourceFilesOf(inputs) };
   });
 }

@@ -9,6 +9,8 @@ export interface TextInput {
   readonly text: string;
   /** "ir" by default. */
   readonly language?: "ir" | "assembly";
+  /** For IR that was joined from several files: those of each symbol. */
+  readonly sourceFiles?: ReadonlyMap<string, readonly string[]>;
 }
 
 export type Input = TextInput | { readonly name: string; readonly language: "object"; readonly object: ObjectFile };

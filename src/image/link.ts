@@ -10,7 +10,7 @@ import { type Board, checkRunsOn } from "./board.js";
 import { type OutputSection, outputNameOf, place, placeUnloaded } from "./place.js";
 import { isBranch, patchFor } from "./relocate.js";
 import { runtimeFor } from "./runtime.js";
-import { type NamedObject, SymbolTable } from "./symbols.js";
+import { type NamedObject, SymbolTable, symbolsWithFile } from "./symbols.js";
 import { makeVeneers, type Veneers } from "./veneers.js";
 
 export interface Image {
@@ -148,7 +148,7 @@ export function linkImage(program: readonly NamedObject[], board: Board, target:
     placements.set(section, output);
     if (section.bytes.length > 0) flash.set(section.bytes, output.loadAddress - board.flash.origin);
   }
-  const winners = inputs.flatMap(({ object }) => object.symbols).filter((symbol) => table.resolve(symbol) === symbol);
+  const winners = inputs.flatMap(symbolsWithFile).filter((symbol) => table.resolve(symbol) === symbol);
   const symbols = outputSymbols([...winners, ...veneers.symbols], filled);
   const entry = addresses.of(present(table.globals.get("Reset_Handler"))) ?? board.flash.origin;
   const object = { sections: [...filled.values()], symbols, groups: [] };

@@ -68,6 +68,16 @@ export function redirectRelocations(
   }
 }
 
+export function fileSymbol(name: string): ObjectSymbol {
+  return { name, binding: "local", type: "file", visibility: "default", section: "absolute", value: 0, sizeBytes: 0 };
+}
+
+/** Without a file symbol, an object's local symbols would seem to be those of the object before. */
+export function symbolsWithFile({ name, object: { symbols } }: NamedObject): readonly ObjectSymbol[] {
+  const needsOne = symbols.some(({ binding }) => binding === "local") && !symbols.some(({ type }) => type === "file");
+  return needsOne ? [fileSymbol(name), ...symbols] : symbols;
+}
+
 /** Several objects as one, which keeps the first one's build attributes. It takes over their sections. */
 export function joinObjects(inputs: readonly NamedObject[]): ObjectFile {
   if (inputs.length === 1) return inputs[0].object;
@@ -80,7 +90,7 @@ export function joinObjects(inputs: readonly NamedObject[]): ObjectFile {
   return {
     sections,
     symbols: inputs
-      .flatMap(({ object }) => object.symbols)
+      .flatMap(symbolsWithFile)
       .filter((symbol) => table.resolve(symbol) === symbol && kept.has(symbol.section)),
     groups: inputs
       .flatMap(({ object }) => object.groups)

@@ -4,3 +4,17 @@ export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Val
   if (list) list.push(value);
   else lists.set(key, [value]);
 }
+
+/** The last of the items, which are in order, that starts at or before the position. */
+export function lastStartingBy<Item extends { readonly start: number }>(
+  items: readonly Item[],
+  position: number,
+): Item | undefined {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (items[middle].start <= position) low = middle + 1;
+    else high = middle;
+  }
+  return items[low - 1];
+}

@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { cargoOf } from "../../src/cc/carrier.js";
+import { size } from "../../src/index.js";
 import { scratchFolder, thimble, thimblePath } from "../support/tools.js";
-import { LINK, MACHINE, Project } from "./project.js";
+import { LINK, linkers, MACHINE, Project } from "./project.js";
 
 const square = "int square(int x) { return x * x; }";
 
@@ -50,14 +51,7 @@ test("a project written for GCC keeps its meaning", (t) => {
 
 test("a flag that cannot be honoured is an error", (t) => {
   const project = new Project({ "a.c": square });
-  for (const flag of [
-    "-fcall-saved-r3",
-    "-ffixed-r2",
-    "-pg",
-    "-Werror=stack-usage=4",
-    "-Werror=frame-larger-than=8",
-    "-fsso-struct=big-endian",
-  ]) {
+  for (const flag of ["-fcall-saved-r3", "-ffixed-r7", "-pg", "-Wstack-usage=many", "-fsso-struct=big-endian"]) {
     const { status, stderr } = project.attempt("-c", "a.c", flag);
     t.is(status, 1, flag);
     t.true(stderr.includes(flag.split("=")[0]), stderr);
@@ -105,17 +99,13 @@ test("-O2 marks a file's functions hot, and -fno-lto keeps a file out of the pro
   t.is(irWith("-fno-lto"), null);
 });
 
-test("the link step reports frames and sizes by source file", (t) => {
+test("the link step reports sizes by source file", (t) => {
   const project = new Project({
-    "main.c": "int fill(int), grow(int); volatile int size = 4; int main(void) { return fill(size) + grow(size); }",
-    "frames.c": `#define KEEP __attribute__((noinline))
-      KEEP int fill(int x) { volatile char bytes[200]; bytes[x] = x; return bytes[x]; }
-      KEEP int grow(int x) { volatile char bytes[x + 1]; bytes[x] = x; return bytes[x]; }`,
+    "main.c": "int fill(int); volatile int size = 4; int main(void) { return fill(size) + fill(size + 1); }",
+    "frames.c":
+      "__attribute__((noinline)) int fill(int x) { volatile char a[200]; a[x] = x; return a[x] * 1001 % 256; }",
   });
-  project.cc("-c", "main.c", "frames.c", "-fstack-usage");
-  t.is(project.result("main.o", "frames.o", "--sizes-by-file"), 8);
-  t.regex(project.read("out.elf.su"), /^frames.c:0:0:fill\S*\t2[01]\d\tstatic$/m);
-  t.regex(project.read("out.elf.su"), /^frames.c:0:0:grow\S*\t\d+\tdynamic$/m);
+  project.link("main.c", "frames.c", "--sizes-by-file");
   const rows = [...project.read("out.elf.sizes").matchAll(/^ +(\d+) +(\d+) {2}(.*)/gm)];
   const total = rows.pop();
   t.is(
@@ -123,7 +113,67 @@ test("the link step reports frames and sizes by source file", (t) => {
     Number(total[1]),
   );
   t.is(rows.find((row) => row[3] === "main.c")[2], "4");
-  t.true(Number(rows.find((row) => row[3] === "frames.c")[1]) > 20);
+  t.true(Number(rows.find((row) => row[3] === "frames.c")[1]) > 10);
+});
+
+for (const [linker, flags] of Object.entries(linkers)) {
+  test(`without -g, the linked file still tells each symbol's source (${linker})`, (t) => {
+    const project = new Project({
+      "main.c": "int twice(int); extern volatile int shown; int main(void) { return twice(shown) + twice(shown); }",
+      "twïce.c": "volatile int shown = 2; __attribute__((noinline)) int twice(int x) { return 2 * x; }",
+    });
+    project.link("main.c", "twïce.c", "-Wl,-u,shown", ...flags);
+    const { symbols } = size({ name: "out.elf", bytes: readFileSync(join(project.folder, "out.elf")) });
+    const fileOf = (name) => symbols.find((symbol) => symbol.name === name).file;
+    t.deepEqual(["main", "twice", "shown", "Reset_Handler"].map(fileOf), ["main.c", "twïce.c", "twïce.c", "startup.c"]);
+  });
+}
+
+test("-ffixed keeps the code out of a register", (t) => {
+  const names = [..."abcdefghijkl"];
+  const project = new Project({
+    "main.c": `volatile int in; int main(void) { int ${names.map((name) => `${name} = in`)};
+      for (int at = 0; at < in; at++) { ${names.map((name, at) => `${name} += ${names.at(at - 1)} * in;`).join(" ")} }
+      return ${names.join(" ^ ")}; }`,
+  });
+  const highRegisters = (...flags: string[]) => {
+    t.is(project.link("main.c", "-mcpu=cortex-m3", ...flags), "");
+    const listing = project.tool("arm-none-eabi-objdump", "-Mreg-names-std", "--disassemble=main", "out.elf");
+    return [...new Set(listing.match(/\br(8|9|10|11)\b/g))].sort();
+  };
+  t.deepEqual(highRegisters(), ["r10", "r11", "r8", "r9"]);
+  t.deepEqual(highRegisters("-ffixed-r9", "-ffixed-r10"), ["r11", "r8"]);
+  t.regex(
+    project.attempt("-c", "main.c", "-ffixed-r10", "-mlong-calls").stderr,
+    /error: clang cannot keep -ffixed-r10/,
+  );
+});
+
+test("a frame pointer is kept where programs can follow it, and elsewhere a note says that it is not", (t) => {
+  const project = new Project({ "a.c": "void g(void); void f(void) { g(); g(); }" });
+  const words = ["-S", "a.c", "-fno-omit-frame-pointer"];
+  t.regex(project.cc(...words), /^thimble: note: -fno-omit-frame-pointer has no effect.*\n$/);
+  t.is(project.cc(...words, "-fomit-frame-pointer"), "");
+  t.regex(project.cc(...words, "--target=arm-none-eabi"), /^thimble: note: clang compiles 'a.c'.*frame-pointer.*\n$/);
+  t.regex(project.read("a.s"), /add\s+r7, sp/);
+});
+
+test("the assembler's options apply to C files too", (t) => {
+  const project = new Project({
+    "a.c": square,
+    "main.c":
+      'int main(void) { int x; __asm__(".ifdef BIG\\n movs %0, #9\\n.else\\n movs %0, #1\\n.endif" : "=l"(x)); return x; }',
+  });
+  t.is(project.cc("-c", "a.c", "-Wa,-a,-ad,-alms=a.lst", "-Wa,--defsym,BIG=1"), "");
+  t.regex(project.read("a.lst"), /square.*muls/s);
+  t.is(project.result("main.c", "-Wa,--defsym,BIG=1"), 9);
+  t.regex(project.attempt("-c", "main.c", "-Wa,--alternate").stderr, /error: -Wa,--alternate is not supported/);
+  project.write("data/blob", "!");
+  project.write(
+    "blob.c",
+    `__asm__(".section .rodata\\n blob: .incbin \\"blob\\"\\n.text"); extern char blob; int main(void) { return blob; }`,
+  );
+  t.is(project.result("blob.c", "-Wa,-I,data"), 33);
 });
 
 test("--small-runtime replaces the libraries' helpers, but not the program's", (t) => {
@@ -138,6 +188,19 @@ test("--small-runtime replaces the libraries' helpers, but not the program's", (
   t.is(project.result("main.c", "--small-runtime"), 10);
   t.true(textBytes() < withLibraries - 500);
   t.is(project.result("main.c", "own.c", "--small-runtime"), 103);
+});
+
+test("--small-runtime links only the helpers that are called, even without --gc-sections", (t) => {
+  const project = new Project({
+    "main.c": "volatile long long big = 90, ten = 10; int main(void) { return big / ten; }",
+  });
+  project.cc("startup.o", "console.o", "main.c", ...LINK, "-Wl,--no-gc-sections", "--small-runtime", "-o", "out.elf");
+  t.is(thimble(["run", "out.elf", "--board", "microbit"], { cwd: project.folder }).status, 9);
+  const names = project.elf().symbols.map(({ name }) => name);
+  t.deepEqual(
+    ["__aeabi_ldivmod", "__aeabi_lmul", "__clzsi2", "__udivmoddi4", "memmove"].filter((name) => names.includes(name)),
+    ["__aeabi_ldivmod"],
+  );
 });
 
 test("programs link with picolibc", (t) => {

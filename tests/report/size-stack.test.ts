@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import test from "ava";
 import { stackDepth } from "../../src/index.js";
 import { emulatorWords, link, m0, m4, runExecutable } from "../support/machines.js";
@@ -37,6 +37,30 @@ test("what has no bound says why", (t) => {
     "undefined function": "b elsewhere",
   };
   for (const [cause, f] of Object.entries(causes)) t.like(depthOf({ f }), { bytes: null, unbounded: [{ cause }] });
+});
+
+test("an absent weak function, a choice of stacks and a constant index leave the depth bounded", (t) => {
+  const bodies = [
+    "push {r4, lr}\nldr r3, 2f\ncbz r3, 1f\nblx r3\n1: pop {r4, pc}\n.align 2\n2: .word 0",
+    "movs r3, #64\ncbz r0, 1f\nmovs r3, #128\n1: mov sp, r3\npush {r4, lr}\n2: b 2b",
+    "movs r0, #0\nadr r1, 2f\nldr r1, [r1, r0]\nmov pc, r1\n1: push {r4, lr}\npop {r4, pc}\n.align 2\n2: .word 1b",
+  ];
+  for (const f of bodies) t.like(depthOf({ f }), { bytes: 8, unbounded: [] }, f);
+});
+
+test("newlib's start-up code is followed into constructors, and longjmp adds nothing", (t) => {
+  const text = `#include <setjmp.h>
+    jmp_buf back; volatile double x = 3; int main(void) { if (!setjmp(back)) longjmp(back, 1); return 1 / x; }
+    __attribute__((constructor)) void early(void) { volatile char room[500]; room[0] = 1; }`;
+  const [source, path] = [scratchFile("a.c"), scratchFile("a.elf")];
+  writeFileSync(source, text);
+  tool("arm-none-eabi-gcc", ["-mcpu=cortex-m0", "-Os", "--specs=nosys.specs", source, "-o", path]);
+  const [runner, main] = stackDepth(
+    { name: path, bytes: readFileSync(path) },
+    { entries: ["__libc_init_array", "main"] },
+  );
+  t.deepEqual([runner.unbounded, main.unbounded], [[], []]);
+  t.is(runner.path.at(-1).name, "early");
 });
 
 const source = `

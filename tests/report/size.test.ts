@@ -46,6 +46,40 @@ test("pools are told from code, aliases count once, and names are demangled", (t
   t.is(symbols.length, 2);
 });
 
+test("an alias does not hide a function's own name", (t) => {
+  const sized = (name: string, end = ".") => `.size ${name}, ${end} - ${name}\n`;
+  const entry = (name: string) => `.global ${name}\n.type ${name}, %function\n${name}:\n`;
+  const rest = `.global Default_Handler\nDefault_Handler: b .\n${sized("Default_Handler")}
+    .weak ADC\n.thumb_set ADC, Default_Handler\n
+    ${entry("subtract")} negs r1, r1\n${entry("add")} adds r0, r1\n bx lr\n${sized("subtract")}${sized("add")}
+    ${entry("fiprintf")}${entry("fprintf")} bx lr\n${sized("fiprintf")}${sized("fprintf")}`;
+  const { bytes } = objectOf({}, rest);
+  const { stdout } = thimble(["size", scratchFile("a.o", bytes)]);
+  for (const row of [
+    / 4 .* add$/m,
+    / 2 .* subtract$/m,
+    / Default_Handler \(also ADC\)$/m,
+    / fprintf \(also fiprintf\)$/m,
+  ])
+    t.regex(stdout, row);
+});
+
+test("sources compiled as one keep their files", (t) => {
+  const files = [
+    scratchFile("a.c", "int b(int); volatile int in = 1; int main(void) { return b(in) + b(in); }"),
+    scratchFile("b.c", "__attribute__((noinline)) int b(int x) { return 77 / x; }"),
+  ];
+  for (const options of [
+    ["--board", "microbit"],
+    ["--cpu", "cortex-m0", "--export", "main", "--effort", "quick"],
+  ]) {
+    const { stdout } = thimble(["size", ...files, ...options, "--by", "file"]);
+    t.regex(stdout, / 4 {2}\S+a\.c$/m);
+    t.regex(stdout, / 0 {2}\S+b\.c$/m);
+    t.notRegex(stdout, /unknown/);
+  }
+});
+
 test("generated names make no noise in a difference", (t) => {
   const before = objectOf({ "outlined.1": "bx lr", "f.12": "bx lr", gone: "bx lr" });
   const after = objectOf({ "outlined.7": "bx lr", "f.constprop.0": "bx lr", fresh: "nop\nbx lr" });

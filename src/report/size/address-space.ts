@@ -1,8 +1,10 @@
 /** One address space for a measured file. Objects' sections get made-up addresses, and their relocations are followed. */
 import { RelocationType } from "../../elf/constants.js";
 import type { ObjectSection, ObjectSymbol } from "../../elf/object.js";
+import { lastStartingBy } from "../../support/lists.js";
+import type { PlacedSection } from "../inspect/object-map.js";
 import type { Reading } from "../inspect/reading.js";
-import { lastStartingBy, type MeasuredSection, type Measurement, type Run } from "./measure.js";
+import type { MeasuredSection, Measurement, Run } from "./measure.js";
 
 export interface Region extends MeasuredSection {
   readonly start: number;
@@ -50,6 +52,15 @@ export class AddressSpace {
     const { section, value } = (symbol?.binding !== "local" && this.globals.get(symbol?.name ?? "")) || symbol || {};
     const start = typeof section === "object" ? this.starts.get(section) : undefined;
     return start === undefined ? null : start + (value ?? 0);
+  }
+
+  /** The address that a linked file gives a symbol, even one in an empty section; null if there is none. */
+  linkedValue(name: string): number | null {
+    const subject = this.regions[0]?.subject;
+    const symbol = subject?.isLinked ? subject.file.symbols.find((each) => each.name === name) : undefined;
+    if (!symbol || symbol.section === "undefined") return null;
+    const section: PlacedSection | string = symbol.section;
+    return symbol.value + (typeof section === "string" ? 0 : (section.address ?? 0));
   }
 
   /** Where a branch goes or a literal lies; null if only a linker can tell. */

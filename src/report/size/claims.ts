@@ -14,13 +14,17 @@ export interface Claim {
 
 const bindingRanks = { global: 0, local: 1, weak: 2 };
 
+/**
+ * Of several names for the same bytes, the weak ones are the likeliest aliases. Local symbols stay in the order of their
+ * file, where a definition comes before its aliases. Linkers reorder the others, so there the shorter name is taken.
+ */
 function ownerFirst(first: ObjectSymbol, second: ObjectSymbol): number {
   return (
     offsetOf(first) - offsetOf(second) ||
     second.sizeBytes - first.sizeBytes ||
-    Number(first.type === "none") - Number(second.type === "none") ||
     bindingRanks[first.binding] - bindingRanks[second.binding] ||
-    compareText(first.name, second.name)
+    Number(first.type === "none") - Number(second.type === "none") ||
+    (first.binding === "local" ? 0 : first.name.length - second.name.length || compareText(first.name, second.name))
   );
 }
 
@@ -32,7 +36,7 @@ function ownsBytes(symbol: ObjectSymbol, section: ObjectSection): boolean {
   return isInside && isOrdinary(symbol) && (symbol.sizeBytes > 0 || symbol.type === "function" || isEntry);
 }
 
-/** In order, and covering the section. Where symbols overlap the earlier keeps its bytes; one with no size runs to the next. */
+/** In order, and covering the section. A symbol keeps the bytes of those within it; one with no size runs to the next. */
 export function claimsOf(section: ObjectSection, symbols: readonly ObjectSymbol[]): Claim[] {
   const owners = symbols.filter((symbol) => ownsBytes(symbol, section)).sort(ownerFirst);
   const claims: Claim[] = [];
@@ -46,9 +50,13 @@ export function claimsOf(section: ObjectSection, symbols: readonly ObjectSymbol[
     const start = offsetOf(symbol);
     while (next < owners.length && offsetOf(owners[next]) <= start) next++;
     const following = next < owners.length ? offsetOf(owners[next]) : section.sizeBytes;
-    const end = Math.min(symbol.sizeBytes > 0 ? start + symbol.sizeBytes : following, section.sizeBytes);
+    const stated = start + symbol.sizeBytes;
+    // Hand-written routines run on into one another, and each states the size to their common end.
+    const runsOn =
+      owners[next]?.type === "function" && following < stated && following + owners[next].sizeBytes >= stated;
+    const end = Math.min(symbol.sizeBytes > 0 && !runsOn ? stated : following, section.sizeBytes);
     claim(start, null);
-    if (end <= covered) claims.at(-1)?.aliases.push(symbol.name);
+    if (end <= covered || (symbol.sizeBytes === 0 && start < covered)) claims.at(-1)?.aliases.push(symbol.name);
     else claim(end, symbol);
   }
   claim(section.sizeBytes, null);

@@ -3,6 +3,7 @@ import type { StackDepth } from "../stack/depths.js";
 import type { SizeCheck } from "./check.js";
 import type { Change, SizeDiff } from "./diff.js";
 import type { Block, Phrase } from "./document.js";
+import { demangle } from "./names.js";
 import { type Bytes, type Grouping, memories, rowsBy, type SizeReport, total } from "./report.js";
 import { causeText, depthText, pathText, percent, signed } from "./wording.js";
 
@@ -13,6 +14,13 @@ export interface Layout {
   readonly capacity: Partial<Bytes>;
 }
 
+const MOST_ALIASES_SHOWN = 2;
+
+function aliasText(aliases: readonly string[] = []): string {
+  const more = aliases.length > MOST_ALIASES_SHOWN ? ` and ${aliases.length - MOST_ALIASES_SHOWN} more` : "";
+  return aliases.length === 0 ? "" : ` (also ${aliases.slice(0, MOST_ALIASES_SHOWN).map(demangle).join(", ")}${more})`;
+}
+
 export function describeSizes(report: SizeReport, { grouping, mostRows, capacity }: Layout): Block[] {
   const used = memories.map(({ label, key }) => {
     const room = capacity[key];
@@ -20,6 +28,7 @@ export function describeSizes(report: SizeReport, { grouping, mostRows, capacity
   });
   const columns = `text ${report.textBytes}, data ${report.dataBytes}, bss ${report.bssBytes}`;
   const rows = rowsBy(report, grouping);
+  const aliases = new Map(report.symbols.map((row) => [row.name, grouping === "symbol" ? row.aliases : []]));
   const rest = rows.slice(mostRows);
   const cells = ({ flashBytes, ramBytes }: Bytes, name: Phrase): Phrase[] => [
     `${flashBytes}`,
@@ -29,7 +38,7 @@ export function describeSizes(report: SizeReport, { grouping, mostRows, capacity
   ];
   const table = [
     ["flash", "share", "RAM", grouping],
-    ...rows.slice(0, mostRows).map((row) => cells(row, row)),
+    ...rows.slice(0, mostRows).map((row) => cells(row, { name: row.name + aliasText(aliases.get(row.name)) })),
     ...(rest.length > 0 ? [cells(total(rest), `(${rest.length} more)`)] : []),
     cells(report, "total"),
   ];

@@ -1,12 +1,12 @@
 /** Each symbol's listing, and the difference between two builds' listings of one function. */
 import { diffArrays } from "diff";
 import { InputError } from "../../support/errors.js";
-import { addTo } from "../../support/lists.js";
+import { addTo, lastStartingBy } from "../../support/lists.js";
 import type { Contents } from "../inspect/inspection.js";
 import { linesOf, readableNames } from "../inspect/lines.js";
 import { printable } from "../inspect/listing.js";
 import { Reader } from "../inspect/reading.js";
-import { lastStartingBy, type Measurement, sharedReader } from "./measure.js";
+import { type Measurement, sharedReader } from "./measure.js";
 import { isCalled, isOutlined, stableName } from "./names.js";
 import type { SymbolSize } from "./report.js";
 

@@ -87,7 +87,7 @@ function measureSection(subject: Subject, map: SectionMap, sourceOf: SourceFinde
     aliases,
     kind: !symbol ? "unnamed" : hasCode && symbol.type !== "object" ? kindOfFunction(name) : "object",
     section: section.name,
-    file: sourceOf(symbol, map.address + start),
+    file: sourceOf(symbol, map.address + start) ?? name,
     flashBytes: 0,
     ramBytes: 0,
     contents: {},
@@ -121,9 +121,9 @@ function columnOf({ type, flags }: PlacedSection): "textBytes" | "dataBytes" | "
 }
 
 /** `subjects` are an archive's members, or one file. */
-export function measure(name: string, subjects: readonly Subject[], sources = sourcesIn): Measurement {
+export function measure(name: string, subjects: readonly Subject[]): Measurement {
   const sections = subjects.flatMap((subject) => {
-    const sourceOf = sources(subject);
+    const sourceOf = sourcesIn(subject);
     return [...new ObjectMap(withAllSections(subject.file), subject.isLinked).sections.values()]
       .filter(({ section }) => section.flags & alloc && section.sizeBytes > 0)
       .map((map) => measureSection(subject, map, sourceOf));
@@ -132,18 +132,4 @@ export function measure(name: string, subjects: readonly Subject[], sources = so
   for (const { map } of sections) columns[columnOf(map.section)] += map.section.sizeBytes;
   const symbols = [...new Set(sections.flatMap(({ runs }) => runs.map(({ row }) => row)))].sort(largestFirst);
   return { report: { name, ...total(symbols), ...columns, symbols }, sections };
-}
-
-/** The last of the items, which are in order, that starts at or before the position. */
-export function lastStartingBy<Item extends { readonly start: number }>(
-  items: readonly Item[],
-  position: number,
-): Item | undefined {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (items[middle].start <= position) low = middle + 1;
-    else high = middle;
-  }
-  return items[low - 1];
 }

@@ -18,6 +18,13 @@ function sum(first: Value, second: Value): Value {
   return plus(other, known | 0) || makeValue(Kind.inTable, known);
 }
 
+/** An index may be constant only on the paths seen so far, so the larger of two constants is taken for a table. */
+function indexed(first: Value, second: Value): Value {
+  return isConstant(first) && isConstant(second)
+    ? makeValue(Kind.inTable, Math.max(first, second))
+    : sum(first, second);
+}
+
 class Execution {
   constructor(
     private readonly space: AddressSpace,
@@ -91,7 +98,7 @@ class Execution {
       case "ldr.lit":
         return constant(this.space.wordAt(literal()));
       case "ldr.r":
-        return this.load(sum(this.read(first), shifted()));
+        return this.load(indexed(this.read(first), shifted()));
       default:
         return UNKNOWN;
     }

@@ -1,4 +1,4 @@
-/** Where a jump through a table can land. */
+/** Where a jump or call through a table can land. */
 import { Condition } from "../../isa/instruction.js";
 import { entryDestination } from "../inspect/tables.js";
 import type { AddressSpace, Region } from "../size/address-space.js";
@@ -36,4 +36,26 @@ export function absoluteTargets(space: AddressSpace, table: number, jumpAddress:
     targets.push(target);
   }
   return targets;
+}
+
+const listsByRunner = new Map([
+  ["__libc_init_array", ["preinit", "init"]],
+  ["__libc_fini_array", ["fini"]],
+]);
+
+/** What the C library's runner of constructors, or of destructors, calls through pointers. Null for other functions. */
+export function listedCallees(space: AddressSpace, caller: string): number[] | null {
+  const lists = listsByRunner.get(caller);
+  if (!lists) return null;
+  const callees: number[] = [];
+  for (const list of lists) {
+    const [start, end] = ["start", "end"].map((bound) => space.linkedValue(`__${list}_array_${bound}`));
+    if (start === null || end === null) return null;
+    for (let at = start; at < end; at += 4) {
+      const word = space.wordAt(at);
+      if (word === null) return null;
+      callees.push(word - (word & 1));
+    }
+  }
+  return callees;
 }

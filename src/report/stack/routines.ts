@@ -13,8 +13,8 @@ import { tableAfterCall } from "../inspect/tables.js";
 import type { AddressSpace, Region } from "../size/address-space.js";
 import { isOutlined } from "../size/names.js";
 import { execute } from "./execute.js";
-import { absoluteTargets, branchRow, relativeTargets } from "./jump-tables.js";
-import { joinValues, Kind, kindOf, makeValue, State, UNKNOWN, type Value } from "./state.js";
+import { absoluteTargets, branchRow, listedCallees, relativeTargets } from "./jump-tables.js";
+import { isFixed, joinValues, Kind, kindOf, makeValue, State, UNKNOWN, type Value } from "./state.js";
 
 export type Cause = "recursion" | "indirect call" | "dynamic frame" | "undefined function" | "unreadable code";
 
@@ -69,7 +69,9 @@ const MOST_DEPTHS_AT_ONE_PLACE = 16;
 const MOST_STEPS = 3_000_000;
 /** A `bl` into the middle of a function is a local subroutine's call if near, and otherwise a jump out of `b`'s reach. */
 const NEAR_BYTES = 1024;
+const LONG_JUMP = /^(_|sig)?longjmp$/;
 const WAY_BACK = makeValue(Kind.incoming, LR);
+const NULL_POINTER = makeValue(Kind.constant, 0);
 const STALE = makeValue(Kind.stale, 0);
 /** What the procedure call standard promises of a callee that cannot be seen. */
 const standardResults = new State().registers.map((value, register) =>
@@ -220,6 +222,8 @@ class Trace {
     const { operation, operands, widthBytes } = instruction;
     if (encoding.operation.branches) {
       const target = this.targetOf(reading);
+      // An absent weak function. A call of it would fault, so the code has tested for it and no run comes here.
+      if (target === NULL_POINTER && /^bl?x/.test(operation)) return false;
       if (operation.startsWith("bl")) this.call(target, reading);
       else if (operation.startsWith("tb")) this.jumpToAny(relativeTargets(this.region, this.offset + widthBytes));
       else if (target === UNKNOWN && reading.reaches) this.leaveUnseen(reading);
@@ -247,8 +251,10 @@ class Trace {
   private noteStackMove(before: Value): boolean {
     const { state, routine } = this;
     const kind = kindOf(state.registers[SP]);
+    // `longjmp` goes back to a frame that has been counted.
+    if (kind !== Kind.stack && LONG_JUMP.test(this.explorer.nameAt(this.address))) return false;
     // Start-up code loads sp with the top of the stack. Counting on from the old depth can only be too much.
-    if (kind !== Kind.stack && kind !== Kind.constant) this.obstruct("dynamic frame");
+    if (kind !== Kind.stack && !isFixed(state.registers[SP])) this.obstruct("dynamic frame");
     if (kind !== Kind.stack) state.set(SP, before);
     if (state.depthBytes > routine.deepest.depthBytes)
       routine.deepest = { address: this.address, depthBytes: state.depthBytes };
@@ -340,7 +346,9 @@ class Trace {
     };
     const isLast = !this.region.cuts?.readings[end] && cases.length === 0;
     if (kindOf(target) !== Kind.constant) {
-      this.noteUnseen(reading);
+      const listed = listedCallees(explorer.space, explorer.nameAt(this.address));
+      for (const callee of listed ?? []) this.enter(callee, this.address, null);
+      if (!listed) this.noteUnseen(reading);
       if (!isLast && (!explorer.isEntry(next) || this.isFollowedInline(next))) resume(standardResults);
       return;
     }

@@ -18,6 +18,8 @@ export const Kind = {
   /** A constant address plus something unknown, and a word loaded from there. */
   inTable: 6,
   tableEntry: 7,
+  /** One of several constants. */
+  choice: 8,
 } as const;
 
 const KIND_SCALE = 2 ** 32;
@@ -37,12 +39,19 @@ export function plus(value: Value, amount: number): Value {
   return kind === Kind.constant || kind === Kind.stack ? makeValue(kind, (value | 0) + amount) : UNKNOWN;
 }
 
+/** Whether it is known not to depend on the program's data, or on sp. */
+export function isFixed(value: Value): boolean {
+  return kindOf(value) === Kind.constant || kindOf(value) === Kind.choice;
+}
+
 /** Forgets what differs from `other`, and tells whether anything did. */
 export function joinValues(values: Value[], other: readonly Value[]): boolean {
   let changed = false;
   for (let index = 0; index < values.length; index++) {
-    if (values[index] === other[index] || values[index] === UNKNOWN) continue;
-    values[index] = UNKNOWN;
+    if (values[index] === other[index]) continue;
+    const joined = isFixed(values[index]) && isFixed(other[index]) ? makeValue(Kind.choice, 0) : UNKNOWN;
+    if (values[index] === joined) continue;
+    values[index] = joined;
     changed = true;
   }
   return changed;
