@@ -3,6 +3,19 @@ import { InputError } from "../support/errors.js";
 
 const FRAME_FLAG = /^-W(no-)?(error=)?(stack-usage|frame-larger-than)\b/;
 
+/** How the names of GCC's options start that steer only its optimiser, its analyser or its messages. */
+// biome-ignore format: a list
+const tuningFamilies = [
+  "aggressive-loop", "allow-store-data-races", "analyzer", "caller-saves", "code-hoisting", "conserve-stack",
+  "crossjumping", "cse", "cyclomatic-complexity", "defer-pop", "delayed-branch", "devirtualize",
+  "diagnostics-show-caret", "dump", "early-inlining", "fat-lto-objects", "forward-propagate", "function-cse", "gcse",
+  "guess-branch-probability", "if-conversion2?", "indirect-inlining", "inline-functions-called-once",
+  "inline-small-functions", "ipa", "ira", "isolate", "live-range-shrinkage", "lto", "move-loop", "opt-info",
+  "optimize-strlen", "partial", "peephole2?", "printf-return-value", "reorder", "sched(ule)?", "section-anchors",
+  "shrink-wrap", "split-wide-types", "store-merging", "thread-jumps", "track-macro-expansion", "tree",
+  "use-linker-plugin", "var-tracking", "whole-program",
+];
+
 /** GCC's options that clang refuses or ignores, with what to give it instead. Those with nothing only tune GCC's code. */
 const translations: readonly (readonly [RegExp, readonly string[]])[] = [
   [/^-fsingle-precision-constant$/, ["-Xclang", "-cl-single-precision-constant"]],
@@ -18,19 +31,14 @@ const translations: readonly (readonly [RegExp, readonly string[]])[] = [
   [FRAME_FLAG, []],
   [/^-mpure-code$/, ["-mexecute-only"]],
   [/^-m(no-)?(thumb-interwork|slow-flash-data|sched-prolog|fix-cortex-m3-ldrd|asm-syntax-unified)$/, []],
-  [/^-m(fpu=auto|abi=aapcs|apcs-frame|apcs|fp16-format=ieee)$/, []],
-  [
-    /^-f(no-)?(tree|ipa|sched|schedule|gcse|lto|ira|partial|move-loop|devirtualize|reorder|isolate|dump|opt-info)\b/,
-    [],
-  ],
-  [/^-f(no-)?(cyclomatic-complexity|fat-lto-objects|use-linker-plugin|whole-program|conserve-stack|caller-saves)$/, []],
-  [/^-f(no-)?(inline-small-functions|inline-functions-called-once|early-inlining|defer-pop|shrink-wrap|analyzer)$/, []],
+  [/^-(m(fpu=auto|abi=aapcs|apcs-frame|apcs|fp16-format=ieee)|fabi-version=0)$/, []],
+  [new RegExp(`^-f(no-)?(${tuningFamilies.join("|")})\\b`), []],
   [/^(--(param|oslib|crt0)=|--?specs=|-B|-fcallgraph-info|-pass-exit-codes$|-save-temps)/, []],
 ];
 
 export function translateFlags(flags: readonly string[]): string[] {
-  // clang accepts these for bare metal, and does nothing.
-  const ignored = flags.find((flag) => /^-pg?$/.test(flag));
+  // These change what the program does, yet clang accepts them and does nothing.
+  const ignored = flags.find((flag) => /^-(pg?|f(unsigned|no-signed)-bitfields|fstack-check(=(?!no).*)?)$/.test(flag));
   if (ignored) throw new InputError(`${ignored} is not supported`);
   return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
 }

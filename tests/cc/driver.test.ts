@@ -38,6 +38,8 @@ test("a project written for GCC keeps its meaning", (t) => {
   const tuning = [
     "-mthumb-interwork",
     "-mfpu=auto",
+    "-fno-printf-return-value",
+    "-fno-if-conversion2",
     "-fno-tree-loop-distribute-patterns",
     "-fstrict-volatile-bitfields",
     "--param",
@@ -51,7 +53,14 @@ test("a project written for GCC keeps its meaning", (t) => {
 
 test("a flag that cannot be honoured is an error", (t) => {
   const project = new Project({ "a.c": square });
-  for (const flag of ["-fcall-saved-r3", "-ffixed-r7", "-pg", "-Wstack-usage=many", "-fsso-struct=big-endian"]) {
+  for (const flag of [
+    "-fcall-saved-r3",
+    "-ffixed-r7",
+    "-pg",
+    "-funsigned-bitfields",
+    "-Wstack-usage=many",
+    "-fsso-struct=big-endian",
+  ]) {
     const { status, stderr } = project.attempt("-c", "a.c", flag);
     t.is(status, 1, flag);
     t.true(stderr.includes(flag.split("=")[0]), stderr);

@@ -51,10 +51,12 @@ for (const [linker, flags] of Object.entries(linkers)) {
     t.is(project.result("main.c", "sensor.c", "wrap.c", "-Wl,--wrap=sensor", ...flags), 40);
   });
 
-  test(`the program's hook for division by zero beats libgcc's (${linker})`, (t) => {
+  test(`the program's run-time helpers beat libgcc's, whether libgcc or generated code calls them (${linker})`, (t) => {
     const project = new Project({
-      "main.c": "volatile unsigned long long zero; int main(void) { return 1000 / zero; }",
-      "hook.c": "void finish(int); long long __aeabi_ldiv0(long long value) { finish(77); return value; }",
+      "main.c": `volatile unsigned long long zero; volatile int one = 1, code;
+        int main(void) { code = 9 / one; return 1000 / zero; }`,
+      "hook.c": `void finish(int); extern volatile int code; int __aeabi_idiv(int a, int b) { return 70; }
+        long long __aeabi_ldiv0(long long value) { finish(code + 7); return value; }`,
     });
     t.is(project.result("main.c", "hook.c", ...flags), 77);
   });
