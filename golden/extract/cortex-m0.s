@@ -15,7 +15,7 @@
 	.balign 4
 	.global row
 	.type row, %function
-	.size row, 62
+	.size row, 56
 	.thumb_func
 row:
 	push {r3-r5, lr}
@@ -28,23 +28,25 @@ row:
 	bl thimble.helper
 	movs r1, #124
 	strb r1, [r0]
-	adds r0, #1
 	ldr r1, [r5, #4]
 	movs r2, #46
-	bl thimble.helper
+	bl outlined.0
 	movs r1, #10
 	strb r1, [r0]
-	adds r0, #1
 	ldr r1, [r5, #8]
 	movs r2, #45
-	bl thimble.helper
+	bl outlined.0
 	movs r1, #43
 	strb r1, [r0]
-	adds r0, #1
 	ldr r1, [r5, #12]
 	movs r2, #48
-	bl thimble.helper
+	bl outlined.0
 	pop {r3-r5, pc}
+	.type outlined.0, %function
+	.size outlined.0, 2
+	.thumb_func
+outlined.0:
+	adds r0, #1
 	.type thimble.helper, %function
 	.size thimble.helper, 62
 	.thumb_func

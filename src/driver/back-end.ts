@@ -6,8 +6,12 @@ import type { ModuleLabels } from "../layout/labels.js";
 import type { CodeUnit } from "../layout/program.js";
 import { namedSectionOfFunction } from "../layout/sections.js";
 import { CallGraph } from "../share/call-graph.js";
+import { type CheckedFunction, checkCalls } from "../share/check-calls.js";
 import { CONVENTIONS_PASS } from "../share/conventions.js";
-import { type Body, OUTLINE_PASS, Outliner } from "../share/outline.js";
+import { OUTLINE_PASS, Outliner, outlinePassNames } from "../share/outline.js";
+import type { Body } from "../share/outline-plan.js";
+import { isPrivate } from "../share/privacy.js";
+import { addPrivateEntries, PRIVATE_ENTRIES_PASS } from "../share/private-entries.js";
 import { lowerFunction, measureLegal } from "./compile-function.js";
 import type { BackEndContext } from "./context.js";
 import { compileModule, isApart } from "./whole-module.js";
@@ -25,7 +29,13 @@ export interface OwnedUnit {
 
 const CHOICES_PASS = "try-choices";
 
-export const backEndPassNames: readonly string[] = [CHOICES_PASS, ...finishPassNames, CONVENTIONS_PASS, OUTLINE_PASS];
+export const backEndPassNames: readonly string[] = [
+  CHOICES_PASS,
+  ...finishPassNames,
+  PRIVATE_ENTRIES_PASS,
+  CONVENTIONS_PASS,
+  ...outlinePassNames,
+];
 
 export function measureBytes(subject: IrFunction, context: BackEndContext): number {
   return measureLegal(lowerFunction(subject, context).legal, context);
@@ -61,6 +71,10 @@ function lowerAll(functions: readonly IrFunction[], context: BackEndContext): [I
 
 export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
   const { module } = context;
+  const step = (name: string, work: () => void): void => {
+    if (context.effort !== "quick" && context.isEnabled(name)) context.runPass(name, null, work, () => "");
+  };
+  if (context.isEnabled(CONVENTIONS_PASS)) step(PRIVATE_ENTRIES_PASS, () => addPrivateEntries(context));
   const emitted = module.functions().filter(({ linkage }) => linkage !== "available_externally");
   const graph = new CallGraph(module, lowerAll(emitted, context));
   const { functions, budget } = compileModule(graph, context);
@@ -73,14 +87,20 @@ export function generateCode(context: BackEndContext, labels: ModuleLabels): Own
       components: new Set([component]),
     }),
   );
-  const outliner = new Outliner(context, graph, budget);
-  if (context.effort !== "quick" && context.isEnabled(OUTLINE_PASS))
+  const outliner = new Outliner(context, graph, budget, bodies);
+  step(OUTLINE_PASS, () => outliner.steer());
+  if (context.verifies) {
+    const checked = graph.nodes.map(
+      (node): CheckedFunction => ({ ...bodies[node.index], ...functions[node.index], isPublic: !isPrivate(node) }),
+    );
     context.runPass(
-      OUTLINE_PASS,
+      "check-calls",
       null,
-      () => outliner.run(bodies),
+      () => checkCalls(checked),
       () => "",
     );
+  }
+  step(OUTLINE_PASS, () => outliner.run());
   const writer = new ItemWriter(labels);
   return [...bodies, ...outliner.fragments].map(({ owner, lines }, index) => ({
     unit: { label: labels.ofGlobal(owner), items: writer.write(lines) },

@@ -105,7 +105,8 @@ function compileWith(
     context.isEnabled(name) &&
     (purpose !== "final" || context.permit(name, subject));
   const options = { effort, isEnabled, isForced: context.isForced, step };
-  if (purpose === "survey") return { lines: [], bytes: 0, frame: step("finish", () => surveyFrame(machine, options)) };
+  if (purpose === "survey")
+    return { lines: [], bytes: 0, convention, frame: step("finish", () => surveyFrame(machine, options)) };
   const finished = step("finish", () => finishFunction(machine, options));
   if (context.verifies) step("finish", () => verifyListing(finished.lines, context.target));
   return finished;

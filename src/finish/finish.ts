@@ -1,4 +1,5 @@
 /** From an allocated function to its listing. */
+import type { Convention } from "../machine/convention.js";
 import type { MachineFunction } from "../machine/function.js";
 import type { Effort } from "../opt/pass.js";
 import { orderBlocks } from "./block-order.js";
@@ -17,6 +18,7 @@ import { tidyBlocks } from "./tidy.js";
 export interface FinishedFunction {
   readonly lines: Line[];
   readonly frame: Frame;
+  readonly convention: Convention;
   readonly bytes: number;
 }
 
@@ -80,5 +82,5 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
   if (!isSteady) branchOnZero(machine);
   options.step("order-blocks", () => orderBlocks(machine, isWanted("order-blocks") ? orderRounds[options.effort] : 0));
   const lines = realignsStack(machine, frame) ? withAlignedStack(listLines(machine), machine) : listLines(machine);
-  return { lines, frame, bytes: listingBytes(lines) };
+  return { lines, frame, convention: machine.convention, bytes: listingBytes(lines) };
 }

@@ -5,10 +5,10 @@
 import { Bank } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL } from "../machine/instruction.js";
 import { CASE_COUNT, caseOf, MOVE_BYTES, UNITS_PER_BYTE } from "../machine/pricing.js";
+import { Groups } from "../support/groups.js";
 import { PC } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import { Role, tiesOf } from "./numbering.js";
-import { Groups } from "./sets.js";
 import { NO_WEB, type Webs } from "./webs.js";
 
 function table(bytesFor: (isHigh: boolean, isSame: boolean) => number): Uint8Array {

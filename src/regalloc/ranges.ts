@@ -6,9 +6,10 @@
  */
 import { ANYWHERE } from "../machine/instruction.js";
 import type { Source } from "../machine/source.js";
+import { Groups } from "../support/groups.js";
 import { S0 } from "../target/registers.js";
 import { type Numbering, Role, roleOfUse, unitsOf } from "./numbering.js";
-import { type DisjointSets, Groups } from "./sets.js";
+import type { DisjointSets } from "./sets.js";
 
 /** A piece's origin when it continues from its block's predecessors. */
 export const FROM_PREDECESSORS = -1;

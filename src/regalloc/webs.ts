@@ -4,11 +4,12 @@
  */
 import { Bank } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL } from "../machine/instruction.js";
+import { Groups } from "../support/groups.js";
 import { LOW_REGISTERS, S0 } from "../target/registers.js";
 import { Role, takenAt, unitsOf } from "./numbering.js";
 import type { Pressure } from "./pressure.js";
 import type { Ranges } from "./ranges.js";
-import { DisjointSets, Groups } from "./sets.js";
+import { DisjointSets } from "./sets.js";
 
 export const NO_WEB = -1;
 

@@ -1,6 +1,6 @@
 /** Which functions only this module's own calls can enter, and the convention that each starts from. */
 import { Flag } from "../ir/instruction.js";
-import type { Signature } from "../ir/legal.js";
+import { type Signature, stackLocation } from "../ir/legal.js";
 import { i32 } from "../ir/types.js";
 import { type Convention, NOWHERE, standardConvention } from "../machine/convention.js";
 import { positionsOf } from "../support/bits.js";
@@ -41,9 +41,10 @@ export function compactConvention({ legal }: CallNode, usable: number): Conventi
   const parameters = standard.parameters.map((location, position) => (isUsed(position) ? location : NOWHERE));
   const free = positionsOf(usable).filter((register) => !parameters.includes(register));
   const stacked = parameters.flatMap((location, position) => (location < 0 ? [position] : []));
+  if (stacked.some((position) => legal.parameters[position].type !== i32)) return { ...standard, parameters };
   const registerCount = parameters.filter((location) => location >= 0 && location < S0).length;
-  const fits = registerCount + stacked.length <= MAX_REGISTER_PARAMETERS && stacked.length <= free.length;
-  if (!fits || stacked.some((position) => legal.parameters[position].type !== i32)) return { ...standard, parameters };
-  for (const [at, position] of stacked.entries()) parameters[position] = free[at];
-  return { ...standard, parameters, stackBytes: 0 };
+  const room = Math.min(free.length, MAX_REGISTER_PARAMETERS - registerCount);
+  for (const [at, position] of stacked.entries())
+    parameters[position] = at < room ? free[at] : stackLocation(4 * (at - room));
+  return { ...standard, parameters, stackBytes: 4 * Math.max(0, stacked.length - room) };
 }

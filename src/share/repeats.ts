@@ -1,10 +1,25 @@
 /** Finds every sequence of lines that occurs more than once, by sorting suffixes to a bounded depth. */
 import type { Line, Mark } from "../finish/listing.js";
 import { hashOf } from "../finish/tail-merge.js";
+import type { MachineInstruction } from "../machine/instruction.js";
+import { readSet, writeSet } from "../machine/register-set.js";
 import { addTo } from "../support/lists.js";
 
 /** Longer repeats are taken in parts, which a later round joins. */
 const MAX_LINES = 120;
+
+/** The most that a renamable instruction has. */
+export const MAX_REGISTERS = 4;
+const LOW_COUNT = 8;
+const FLOW_KINDS = 1021;
+const leavingKinds = new Set(["jump", "table", "indirect", "return", "tail-call", "unreachable"]);
+
+/** Whether its low registers are a free choice. */
+export function isRenamable({ opcode, registerCount }: MachineInstruction): boolean {
+  const { kind, list } = opcode;
+  const isSimple = (kind === "plain" && list === "none") || kind === "literal" || kind === "branch-zero";
+  return isSimple && registerCount <= MAX_REGISTERS;
+}
 
 export interface Repeat {
   /** In order. They may overlap one another. */
@@ -24,9 +39,14 @@ export class Text {
   /** By line: the first and last lines that jump to it. A jump from anywhere else counts as before all. */
   readonly firstJumpers: Int32Array;
   readonly lastJumpers: Int32Array;
-  readonly bytesBefore: Int32Array;
+  private readonly bytesBefore: Int32Array;
+  private readonly places = new Map<Mark, number>();
 
-  constructor(bodies: readonly (readonly Line[])[]) {
+  /** With `ignoresRegisters`, lines repeat if they differ only in the names of low registers. */
+  constructor(
+    bodies: readonly (readonly Line[])[],
+    private readonly ignoresRegisters: boolean,
+  ) {
     for (const [body, lines] of bodies.entries()) {
       for (const line of lines) {
         this.lines.push(line);
@@ -43,9 +63,26 @@ export class Text {
     this.tokenise();
   }
 
+  bytesOf(start: number, length: number): number {
+    return this.bytesBefore[start + length] - this.bytesBefore[start];
+  }
+
+  liveAfter(start: number, length: number): number {
+    const { lines, bodies } = this;
+    const end = start + length;
+    return bodies[end] === bodies[start] ? lines[end].liveBefore : lines[end - 1].liveAfter;
+  }
+
+  /** The lines that may run next, calls aside. */
+  successorsOf(at: number): number[] {
+    const { instruction, targets } = this.lines[at];
+    const next = targets.map((mark) => this.places.get(mark) as number);
+    if (this.bodies[at + 1] === this.bodies[at] && !leavingKinds.has(instruction.opcode.kind)) next.push(at + 1);
+    return next;
+  }
+
   private findJumps(): void {
-    const { lines, bodies, firstJumpers, lastJumpers } = this;
-    const places = new Map<Mark, number>();
+    const { lines, bodies, firstJumpers, lastJumpers, places } = this;
     lines.forEach(({ marks, bytes }, at) => {
       this.bytesBefore[at + 1] = this.bytesBefore[at] + bytes;
       for (const mark of marks) places.set(mark, at);
@@ -67,26 +104,53 @@ export class Text {
     const { lines, destinations, tokens } = this;
     const known = new Map<number, number[]>();
     const distanceAt = (at: number): number => (destinations[at] < 0 ? 0 : destinations[at] - at);
+    const forms = lines.map(({ instruction }) => (this.ignoresRegisters ? withoutLowNames(instruction) : instruction));
     lines.forEach((line, at) => {
-      const { instruction, targets } = line;
+      const instruction = forms[at];
       const { opcode, boundary } = instruction;
       const isLocalJump = destinations[at] >= 0 && Math.abs(distanceAt(at)) <= MAX_LINES;
       tokens[at] = -1;
-      if (boundary?.isPinned || opcode.kind === "indirect" || (targets.length > 0 && !isLocalJump)) return;
+      if (boundary?.isPinned || opcode.kind === "indirect" || (line.targets.length > 0 && !isLocalJump)) return;
       if (refersIntoComdat(line)) return;
       const key =
         (opcode.kind === "return" || opcode.kind === "tail-call" ? opcode.id : hashOf(instruction)) + distanceAt(at);
-      const twin = known
-        .get(key)
-        ?.find((other) => distanceAt(other) === distanceAt(at) && doTheSame(lines[other], line));
+      const isTwin = (other: number): boolean =>
+        distanceAt(other) === distanceAt(at) &&
+        lines[other].bytes === line.bytes &&
+        doTheSame(forms[other], instruction);
+      const twin = known.get(key)?.find(isTwin);
       if (twin === undefined) addTo(known, key, at);
       tokens[at] = twin ?? at;
     });
   }
 
+  /** By line, `MAX_REGISTERS` each: how many lines back each low register that it reads was last named. */
+  private findLastMentions(): Uint8Array {
+    const distances = new Uint8Array(this.lines.length * MAX_REGISTERS);
+    const mentions = new Int32Array(LOW_COUNT).fill(-MAX_LINES);
+    this.lines.forEach(({ instruction }, at) => {
+      const { operands, defCount, registerCount } = instruction;
+      for (let position = defCount; position < registerCount && isRenamable(instruction); position++) {
+        if (operands[position] < LOW_COUNT)
+          distances[at * MAX_REGISTERS + position] = Math.min(MAX_LINES, at - mentions[operands[position]]);
+      }
+      const named = readSet(instruction) | writeSet(instruction);
+      for (let register = 0; register < LOW_COUNT; register++) if ((named >> register) & 1) mentions[register] = at;
+    });
+    return distances;
+  }
+
   /** Calls `visit` for each set of places where the same lines start, and each length. */
   forEachRepeat(visit: (repeat: Repeat) => void): void {
     const { tokens, lines, firstJumpers } = this;
+    const distances = this.ignoresRegisters ? this.findLastMentions() : null;
+    /** Without their names, lines are alike only if values flow between them alike (Baker's parameterised matching). */
+    const flowAt = (at: number, length: number): number => {
+      let flow = 0;
+      for (let slot = at * MAX_REGISTERS; distances !== null && slot < (at + 1) * MAX_REGISTERS; slot++)
+        flow = flow * 11 + (distances[slot] <= length ? distances[slot] : 0);
+      return flow % FLOW_KINDS;
+    };
     const everywhere: number[] = [];
     for (let at = 0; at < lines.length; at++) if (!lines[at].isGlued) everywhere.push(at);
     const pending: Repeat[] = [{ starts: everywhere, length: 0 }];
@@ -96,7 +160,7 @@ export class Text {
       for (const start of starts) {
         const at = start + length;
         if (at < lines.length && tokens[at] >= 0 && (length === 0 || firstJumpers[at] >= start))
-          addTo(byToken, tokens[at], start);
+          addTo(byToken, tokens[at] * FLOW_KINDS + flowAt(at, length), start);
       }
       for (const longer of byToken.values()) {
         if (longer.length < 2) continue;
@@ -108,6 +172,12 @@ export class Text {
   }
 }
 
+function withoutLowNames(instruction: MachineInstruction): MachineInstruction {
+  const { operands, registerCount } = instruction;
+  if (!isRenamable(instruction)) return instruction;
+  return instruction.with(operands.map((operand, at) => (at < registerCount && operand < LOW_COUNT ? 0 : operand)));
+}
+
 /** The linker may discard a comdat, and with it the names that are local to it. */
 function refersIntoComdat({ instruction: { boundary, source } }: Line): boolean {
   const symbol = boundary?.callee ?? source?.symbol;
@@ -116,7 +186,7 @@ function refersIntoComdat({ instruction: { boundary, source } }: Line): boolean 
 }
 
 /** Each function has its own sources, and its own idea of which registers matter at a return. */
-function doTheSame({ instruction: first }: Line, { instruction: second }: Line): boolean {
+function doTheSame(first: MachineInstruction, second: MachineInstruction): boolean {
   if (first.opcode !== second.opcode || first.condition !== second.condition || first.flags !== second.flags)
     return false;
   if (first.opcode.kind === "return") return first.operands.at(-2) === second.operands.at(-2);
