@@ -10,6 +10,7 @@ import { Macros } from "./directives/macros.js";
 import { assign } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
 import { Instructions } from "./instructions/instructions.js";
+import { LineCache } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
 import { Source, type SourceOrigin } from "./source.js";
@@ -18,7 +19,6 @@ import { Actions, type Head, type Parsed } from "./syntax.js";
 
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
-const MAX_CACHED_CHARACTERS = 100;
 
 /** Does a statement again without reading it: the bits of an instruction, or a function. */
 export type Replay = number | (() => void);
@@ -44,8 +44,8 @@ export class Assembler {
   /** Where everything in an inline text is said to come from. */
   inlineProvenance: Provenance | null = null;
   source: Source;
-  /** Most lines of compiled code repeat an earlier one. This holds those of one statement, outside IT blocks. */
-  private readonly lineCache = new Map<string, Replay>();
+  /** Holds lines of one statement, outside IT blocks. */
+  private readonly lineCache = new LineCache<Replay>();
   private readonly actions: Actions;
   private readonly atEnd: { readonly provenance: Provenance; readonly work: () => void }[] = [];
   private isReading = false;
@@ -182,22 +182,21 @@ export class Assembler {
 
   /** Reads up to the end of a statement, or takes a whole line from the cache. */
   private readLine(source: Source): void {
-    const { text } = source.parser;
+    const { lineCache } = this;
+    const { codes } = source.parser;
     const start = source.offset;
-    const lineEnd = source.lineEnd();
-    const isShort = lineEnd - start < MAX_CACHED_CHARACTERS;
-    const mayCache = isShort && text.charCodeAt(start) <= 32 && this.instructions.isRoutine;
-    const line = mayCache ? text.slice(start, lineEnd) : "";
-    const cached = mayCache ? this.lineCache.get(line) : undefined;
-    if (cached !== undefined) {
-      source.passLine(lineEnd);
-      if (typeof cached === "number") this.instructions.addBits(cached);
-      else cached();
+    source.statementStart = start;
+    // What starts in the first column is a label.
+    const mayCache = codes[start] <= 32 && this.instructions.isRoutine();
+    const cached = mayCache ? lineCache.find(codes, start) : null;
+    if (cached === null) {
+      const replay = this.perform(source.read("Head"), source);
+      if (mayCache && replay !== null && source.offset === lineCache.lineEnd) lineCache.keep(codes, start, replay);
       return;
     }
-    source.statementStart = start;
-    const replay = this.perform(source.read("Head"), source);
-    if (mayCache && replay !== null && source.offset === lineEnd) this.lineCache.set(line, replay);
+    source.passLine(lineCache.lineEnd);
+    if (typeof cached === "number") this.instructions.addBits(cached);
+    else cached();
   }
 
   private perform(head: Head, source: Source): Replay | null {

@@ -28,7 +28,7 @@ function mostBytes(item: Item): number {
     case "pool-load":
       return WIDE_BYTES + item.sizeBytes;
     case "bytes":
-      return item.bytes.length;
+      return item.end - item.start;
     case "value":
       return item.sizeBytes;
     case "fill":

@@ -17,6 +17,8 @@ export class Part {
   hasPoolLoads = false;
   /** Whether the last instruction or alignment is followed by data that may end at an odd address. */
   mayBeOdd = false;
+  /** Then its end is even, or else layout reports an error. */
+  endsWithInstruction = false;
 
   constructor(
     readonly section: Section,
@@ -89,7 +91,7 @@ export class Output {
 
   /** In the form that `encode` gives. */
   addInstruction(bits: number): void {
-    if (!this.gathersCode || this.gatheredStart === this.gatheredEnd) this.startCode();
+    if (!this.part.endsWithInstruction) this.startCode();
     const start = this.reserve(bits > 0xffff ? 4 : 2, true);
     writeInstruction(this.chunk, start, bits);
   }
@@ -104,6 +106,14 @@ export class Output {
     }
   }
 
+  /** `bytes` has one to a character. */
+  addText(bytes: string): void {
+    if (this.part.section.type === SectionType.nobits && /[^\0]/.test(bytes)) this.requireContents();
+    const start = this.reserve(bytes.length, false);
+    const { chunk } = this;
+    for (let index = 0; index < bytes.length; index++) chunk[start + index] = bytes.charCodeAt(index);
+  }
+
   addBytes(bytes: Uint8Array): void {
     if (this.part.section.type === SectionType.nobits && bytes.some((byte) => byte !== 0)) this.requireContents();
     const start = this.reserve(bytes.length, false);
@@ -114,7 +124,8 @@ export class Output {
   add(item: Item, sizeBytes: number): number {
     this.flush();
     const { part } = this;
-    if (item.kind !== "statement" && item.kind !== "pool-load" && sizeBytes & 1) part.mayBeOdd = true;
+    part.endsWithInstruction = item.kind === "statement" || item.kind === "pool-load";
+    if (!part.endsWithInstruction && sizeBytes & 1) part.mayBeOdd = true;
     if (sizeBytes === UNKNOWN_SIZE) {
       part.run = this.newRun();
       part.offsetBytes = 0;
@@ -129,7 +140,8 @@ export class Output {
   }
 
   addLabel(label = new Label()): Label {
-    this.add({ kind: "label", label, provenance: null }, 0);
+    this.flush();
+    this.part.items.push({ kind: "label", label, provenance: null });
     return label;
   }
 
@@ -137,7 +149,7 @@ export class Output {
   align(alignBytes: number, fillByte: number | null, wideNops = false, limitBytes = alignBytes): void {
     const { section } = this.part;
     section.alignBytes = Math.max(section.alignBytes, alignBytes);
-    if (alignBytes === 1) return;
+    if (alignBytes === 1 || (alignBytes === 2 && this.part.endsWithInstruction)) return;
     this.add({ kind: "align", alignBytes, fillByte, limitBytes, wideNops, provenance: null }, UNKNOWN_SIZE);
     this.part.mayBeOdd = limitBytes < alignBytes;
   }
@@ -151,8 +163,9 @@ export class Output {
 
   startCode(): void {
     const { part } = this;
+    if (part.endsWithInstruction) return;
     this.requireContents();
-    part.section.alignBytes = Math.max(part.section.alignBytes, 2);
+    if (part.section.alignBytes < 2) part.section.alignBytes = 2;
     part.mayBeOdd = false;
   }
 
@@ -163,10 +176,10 @@ export class Output {
   }
 
   flush(): void {
-    if (this.gatheredStart === this.gatheredEnd) return;
-    const bytes = this.chunk.subarray(this.gatheredStart, this.gatheredEnd);
-    this.part.items.push({ kind: "bytes", bytes, isCode: this.gathersCode, provenance: null });
-    this.gatheredStart = this.gatheredEnd;
+    const { chunk: bytes, gatheredStart: start, gatheredEnd: end } = this;
+    if (start === end) return;
+    this.part.items.push({ kind: "bytes", bytes, start, end, isCode: this.gathersCode, provenance: null });
+    this.gatheredStart = end;
   }
 
   /** A label that `finish` puts before everything in the section. */
@@ -200,9 +213,11 @@ export class Output {
       this.gatheredStart = 0;
       this.gatheredEnd = 0;
     }
-    if (sizeBytes & 1) this.part.mayBeOdd = true;
-    this.part.offsetBytes += sizeBytes;
-    this.gatheredEnd += sizeBytes;
-    return this.gatheredEnd - sizeBytes;
+    const { part, gatheredEnd: start } = this;
+    if (sizeBytes & 1) part.mayBeOdd = true;
+    part.endsWithInstruction = isCode;
+    part.offsetBytes += sizeBytes;
+    this.gatheredEnd = start + sizeBytes;
+    return start;
   }
 }

@@ -32,12 +32,14 @@ function placeIn({ file, lineShift, hasColumns }: Numbering, line: number, colum
 
 /** Works out its line only if someone asks, which few do. */
 class StatementProvenance implements Provenance {
-  readonly madeBy = "assembler";
-
   constructor(
     private readonly numbering: Numbering,
     private readonly offset: number,
   ) {}
+
+  get madeBy(): string {
+    return "assembler";
+  }
 
   get origin(): Origin {
     const { parser } = this.numbering;
@@ -58,7 +60,6 @@ export class Source {
   laterRounds: Iterator<string> | null = null;
   parser: AsmParser<Actions>;
   private isMidStatement = false;
-  private knownLineEnd = 0;
   /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
   readonly written: Source;
   private numbering: Numbering;
@@ -82,7 +83,6 @@ export class Source {
     if (!round || round.done) return false;
     if (round.value !== this.parser.text) this.parser = new AsmParser(round.value, this.origin.file, this.actions);
     this.offset = 0;
-    this.knownLineEnd = 0;
     this.numbering = this.ownNumbering();
     return true;
   }
@@ -97,15 +97,7 @@ export class Source {
     return value;
   }
 
-  /** Just past the line that reading has reached. */
-  lineEnd(): number {
-    const { text } = this.parser;
-    if (this.offset >= this.knownLineEnd) this.knownLineEnd = text.indexOf("\n", this.offset) + 1 || text.length;
-    return this.knownLineEnd;
-  }
-
   passLine(lineEnd: number): void {
-    this.statementStart = this.offset;
     this.offset = lineEnd;
     this.isMidStatement = false;
   }

@@ -1,6 +1,13 @@
 /** What names mean so far: labels, assigned values and registers. Values that are already certain fold to constants. */
 import { applyOperator } from "../layout/addresses.js";
-import { type Expression, Label, type Operation, type Operator, type Program } from "../layout/program.js";
+import {
+  type Definition,
+  type Expression,
+  Label,
+  type Operation,
+  type Operator,
+  type Program,
+} from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import { REGISTER_COUNT, registerName } from "../target/registers.js";
 import type { Output } from "./output.js";
@@ -14,15 +21,6 @@ const MAX_FOLDING_STEPS = 1000;
 export interface Position {
   readonly run: number;
   readonly offset: bigint;
-}
-
-interface Definition {
-  /** -1 until the position is known. */
-  readonly run: number;
-  readonly offset: bigint | number;
-  readonly isAssigned: boolean;
-  /** Whether any expression may hold the label, and so needs it to keep its value. */
-  readonly isHeld: boolean;
 }
 
 interface NumericLabel {
@@ -47,7 +45,6 @@ export class Symbols {
   readonly registers = standardRegisters();
   /** Each `1f` that still waits for its label. */
   readonly awaited = new Map<Label, { readonly digits: string; readonly place: Place }>();
-  private readonly definitions = new Map<Label, Definition>();
   private readonly numericLabels = new Map<number, NumericLabel>();
   private stepsLeft = 0;
 
@@ -77,8 +74,8 @@ export class Symbols {
 
   /** In bytes, if it is already certain. */
   distance(from: Label, to: Label): number | null {
-    const start = this.definitions.get(from);
-    const end = this.definitions.get(to);
+    const start = this.definitionOf(from);
+    const end = this.definitionOf(to);
     return start && end && start.run > 0 && start.run === end.run ? Number(end.offset) - Number(start.offset) : null;
   }
 
@@ -91,7 +88,7 @@ export class Symbols {
   reference(name: string): Expression {
     if (name === ".") return this.here();
     const label = this.label(name);
-    const definition = this.definitions.get(label);
+    const definition = this.definitionOf(label);
     return definition?.run === 0 ? BigInt(definition.offset) : label;
   }
 
@@ -118,7 +115,7 @@ export class Symbols {
   }
 
   isDefined(label: Label | undefined): boolean {
-    return label !== undefined && (this.definitions.has(label) || this.program.commons.has(label));
+    return label !== undefined && (this.definitionOf(label) !== null || this.program.commons.has(label));
   }
 
   /** `name:` */
@@ -143,12 +140,12 @@ export class Symbols {
   assign(name: string, value: Expression): Label {
     const { symbols, equates } = this.program;
     const old = symbols.get(name);
-    const definition = old && this.definitions.get(old);
+    const definition = old ? this.definitionOf(old) : null;
     const label = old && definition?.isAssigned ? (definition.isHeld ? this.renewed(old) : old) : this.unused(name);
     const position = this.positionOf(value);
     const run = position?.run ?? -1;
-    const isHeld = run !== 0 || (old !== undefined && definition === undefined);
-    this.definitions.set(label, { run, offset: position?.offset ?? 0, isAssigned: true, isHeld });
+    const isHeld = run !== 0 || (old !== undefined && definition === null);
+    label.definition = { owner: this, run, offset: position?.offset ?? 0, isAssigned: true, isHeld };
     equates.set(label, position?.run === 0 ? position.offset : value);
     return label;
   }
@@ -193,11 +190,15 @@ export class Symbols {
     return this.locate(value);
   }
 
+  private definitionOf({ definition }: Label): Definition | null {
+    return definition !== null && definition.owner === this ? definition : null;
+  }
+
   private locate(value: Expression): Position | null {
     if (typeof value === "bigint") return { run: 0, offset: value };
     if (--this.stepsLeft < 0) return null;
     if (value instanceof Label) {
-      const definition = this.definitions.get(value);
+      const definition = this.definitionOf(value);
       if (!definition) return null;
       if (definition.run >= 0) return { run: definition.run, offset: BigInt(definition.offset) };
       return this.locate(this.program.equates.get(value) ?? value);
@@ -212,7 +213,7 @@ export class Symbols {
 
   private place(label: Label): Label {
     const { run, offsetBytes } = this.output.part;
-    this.definitions.set(label, { run, offset: offsetBytes, isAssigned: false, isHeld: true });
+    label.definition = { owner: this, run, offset: offsetBytes, isAssigned: false, isHeld: true };
     return this.output.addLabel(label);
   }
 

@@ -140,10 +140,10 @@ export class Actions implements AsmActions<Actions> {
   }
 
   Arguments(first: Argument | null, rest: readonly (Argument | null)[]): readonly (Argument | null)[] {
-    return first === null && rest.length === 0 ? rest : [first, ...rest];
+    return first === null && rest.length === 0 ? rest : [first].concat(rest);
   }
   Text(tokens: readonly string[]): Text {
-    return { kind: "text", bytes: tokens.map(stringBytes).join("") };
+    return { kind: "text", bytes: tokens.length === 1 ? stringBytes(tokens[0]) : tokens.map(stringBytes).join("") };
   }
   NextDatum_item(datum: Expression | Relocated, follower: string): { datum: Expression | Relocated; isLast: boolean } {
     return { datum, isLast: follower !== "," };
@@ -238,6 +238,9 @@ export class Actions implements AsmActions<Actions> {
     return text.trim();
   }
 
+  Plain(first: Expression, rest: readonly [Operator, Expression] | null): Expression {
+    return rest === null ? first : this.symbols.operate(rest[0], first, rest[1]);
+  }
   Disjunction(first: Expression, rest: readonly Expression[]): Expression {
     return rest.length === 0 ? first : rest.reduce((left, right) => this.symbols.operate("||", left, right), first);
   }
@@ -284,7 +287,7 @@ export class Actions implements AsmActions<Actions> {
   private chain(first: Expression, rest: Chain<Operator | "<>" | "!">): Expression {
     let value = first;
     for (let index = 0; index < rest.length; index++) {
-      const [operator, right] = rest[index];
+      const { 0: operator, 1: right } = rest[index];
       if (operator === "!") value = this.symbols.operate("|", value, this.symbols.operate("^", right, -1n));
       else value = this.symbols.operate(operator === "<>" ? "!=" : operator, value, right);
     }

@@ -130,6 +130,7 @@ export async function assembleFile(words: readonly string[], flags: AssembleFlag
   if (input === "-") rememberSource(name, text);
   const program = assemble(text, name, target, options);
   if (warnings.length > 0) throw new AggregateError(warnings);
+  program.keepsSpans = false;
   const bytes = writeElf(layOut(program));
   writeOutput(flags.output, bytes);
   if (flags.MD) writeOutput(flags.MD, makeRule(flags.output, dependencies));

@@ -1,5 +1,5 @@
 /** Builds a debugging section as items, so that addresses and lengths are left to layout. */
-import { type Expression, Label, type SourceItem } from "../layout/program.js";
+import { bytesItem, type Expression, Label, type SourceItem } from "../layout/program.js";
 import { encodeLeb128 } from "../support/leb128.js";
 
 /** The bytes from one label to a later one, if that is known before layout. Knowing it gives shorter tables. */
@@ -69,7 +69,7 @@ export class DwarfWriter {
 
   finish(): SourceItem[] {
     if (this.gathered.length > 0) {
-      this.items.push({ kind: "bytes", bytes: Uint8Array.from(this.gathered), isCode: false, provenance: null });
+      this.items.push(bytesItem(Uint8Array.from(this.gathered), false, null));
       this.gathered = [];
     }
     return this.items;

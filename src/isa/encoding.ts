@@ -112,8 +112,6 @@ export class Encoding implements Form {
   /** Where the `cond` field starts, or -1. */
   readonly conditionLowBit: number;
   readonly codecs: readonly Codec[];
-  /** Copied for each decoded instruction: an array that grows takes several times the memory. */
-  private readonly zeros: readonly number[];
   private readonly slices: readonly (readonly Slice[])[];
 
   constructor(
@@ -143,7 +141,6 @@ export class Encoding implements Form {
     this.setFlagsBit = setFlagsField ? 1 << setFlagsField.lowBit : 0;
     this.conditionLowBit = fields.find((field) => field.name === "cond")?.lowBit ?? -1;
     this.codecs = codecs;
-    this.zeros = codecs.map(() => 0);
     this.slices = operation.operands.map((operand, position) => slicesOf(operand, codecs[position], fields));
   }
 
@@ -186,7 +183,7 @@ export class Encoding implements Form {
 
   /** The operands in bits that match the fixed ones, or null if this encoding does not allow them. */
   unpack(bits: number): number[] | null {
-    const operands = this.zeros.slice();
+    const operands = this.operation.zeros.slice();
     for (let position = 0; position < this.codecs.length; position++) {
       const slices = this.slices[position];
       let contents = 0;

@@ -31,6 +31,8 @@ export class Operation implements Syntax, Effects {
   readonly encodings: readonly Encoding[];
   /** Whether the mnemonic may take an `s`. */
   readonly takesFlagSuffix: boolean;
+  /** Copied for each new instruction: an array that grows takes several times the memory. */
+  readonly zeros: readonly number[];
   private readonly encodingsByFeatures = new Map<number, readonly Encoding[]>();
 
   constructor({ name, syntax, effects, encodings }: OperationRow) {
@@ -40,6 +42,7 @@ export class Operation implements Syntax, Effects {
     this.dataType = dataType;
     this.operands = operands;
     this.patterns = patterns;
+    this.zeros = operands.map(() => 0);
     this.flagsRead = effects.flagsRead ?? 0;
     this.flagsWritten = effects.flagsWritten ?? 0;
     this.flagsMaybeWritten = effects.flagsMaybeWritten ?? 0;

@@ -56,8 +56,13 @@ export function describe(label: Label): string {
   return label.name === "" ? "a local label" : `'${label.name}'`;
 }
 
+export function isTemporary({ binding, name }: Label): boolean {
+  return binding === "local" && (name === "" || name.startsWith(".L"));
+}
+
 export class Addresses {
-  readonly places = new Map<Label, Piece>();
+  /** The labels that have pieces and belong in the symbol table, in order. */
+  readonly placedSymbols: Label[] = [];
   /** From a label of compiled code to the last piece that its symbol covers. */
   readonly lastPieces = new Map<Label, Piece>();
   readonly errors: InputError[] = [];
@@ -71,24 +76,32 @@ export class Addresses {
     try {
       work();
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const origin = provenance?.origin;
-      this.errors.push(origin?.file ? new InputError(error.message, origin) : error);
+      this.record(provenance, error);
     }
+  }
+
+  record(provenance: Provenance | null, error: unknown): void {
+    if (!(error instanceof InputError)) throw error;
+    const origin = provenance?.origin;
+    this.errors.push(origin?.file ? new InputError(error.message, origin) : error);
   }
 
   define(label: Label, piece: Piece): void {
-    if (label.name !== "" && this.isDefined(label)) {
-      this.attempt(piece.provenance, () => {
-        throw new InputError(`${describe(label)} is defined twice`);
-      });
-    }
-    this.places.set(label, piece);
+    if (label.name !== "" && this.isDefined(label))
+      this.record(piece.provenance, new InputError(`${describe(label)} is defined twice`));
+    label.place = piece;
+    label.placedBy = this;
     piece.isLabelled = true;
+    if (!isTemporary(label)) this.placedSymbols.push(label);
+  }
+
+  /** The piece whose start the label itself names. */
+  pieceOf(label: Label): Piece | null {
+    return label.placedBy === this ? label.place : null;
   }
 
   isDefined(label: Label): boolean {
-    return this.places.has(label) || this.program.equates.has(label) || this.program.commons.has(label);
+    return label.placedBy === this || this.program.equates.has(label) || this.program.commons.has(label);
   }
 
   /** The program's own label of that name, for one that was made elsewhere, such as a run-time helper's. */
@@ -98,12 +111,12 @@ export class Addresses {
 
   /** Call whenever offsets have changed. */
   forgetValues(): void {
-    this.equateValues.clear();
+    if (this.equateValues.size > 0) this.equateValues.clear();
   }
 
   /** Null for a label that is absolute or not in this object. */
   positionOf(label: Label): Position | null {
-    const piece = this.places.get(label);
+    const piece = this.pieceOf(label);
     if (piece) return piece;
     const value = this.equateValue(label);
     const base = value?.label && !value.minus ? this.positionOf(value.label) : null;
@@ -145,13 +158,13 @@ export class Addresses {
 
   /** A long sum nests to the left, so that side is a loop. */
   private evaluateChain(operation: Operation): Value {
-    const chain: Operation[] = [];
-    let first: Expression = operation;
+    const chain = [operation];
+    let first = operation.left;
     for (; isOperation(first); first = first.left) chain.push(first);
-    return chain.reduceRight(
-      (value, { operator, right }) => this.combine(operator, value, this.evaluate(right)),
-      this.evaluate(first),
-    );
+    let value = this.evaluate(first);
+    for (let index = chain.length - 1; index >= 0; index--)
+      value = this.combine(chain[index].operator, value, this.evaluate(chain[index].right));
+    return value;
   }
 
   private evaluateLabel(given: Label): Value {
@@ -175,19 +188,24 @@ export class Addresses {
 
   private sum(left: Value, label: Label | null, minus: Label | null, addend: bigint): Value {
     let constant = left.constant + addend;
-    const added = [left.label, label].filter((term) => term !== null);
-    const subtracted = [left.minus, minus].filter((term) => {
-      for (let index = 0; term && index < added.length; index++) {
-        const distanceBytes = this.distance(term, added[index]);
-        if (distanceBytes === null) continue;
-        constant += BigInt(distanceBytes);
-        added.splice(index, 1);
-        return false;
-      }
-      return term !== null;
-    });
-    if (added.length > 1 || subtracted.length > 1) throw new InputError("two addresses cannot be added");
-    return { label: added[0] ?? null, minus: subtracted[0] ?? null, constant: BigInt.asIntN(64, constant) };
+    const added = [left.label, label];
+    const subtracted = [left.minus, minus];
+    for (let pair = 0; pair < 4; pair++) {
+      const from = subtracted[pair >> 1];
+      const to = added[pair & 1];
+      const distanceBytes = from && to && this.distance(from, to);
+      if (distanceBytes === null) continue;
+      constant += BigInt(distanceBytes);
+      subtracted[pair >> 1] = null;
+      added[pair & 1] = null;
+    }
+    if ((added[0] && added[1]) || (subtracted[0] && subtracted[1]))
+      throw new InputError("two addresses cannot be added");
+    return {
+      label: added[0] ?? added[1],
+      minus: subtracted[0] ?? subtracted[1],
+      constant: BigInt.asIntN(64, constant),
+    };
   }
 
   private distance(from: Label, to: Label): number | null {

@@ -168,7 +168,7 @@ export function itemsOf({ sizeBytes, bytes, fixups }: Contents, provenance: Prov
   let doneBytes = 0;
   const addBytes = (endBytes: number): void => {
     if (endBytes > doneBytes)
-      items.push({ kind: "bytes", bytes: bytes.subarray(doneBytes, endBytes), isCode: false, provenance });
+      items.push({ kind: "bytes", bytes, start: doneBytes, end: endBytes, isCode: false, provenance });
   };
   for (const fixup of fixups) {
     addBytes(fixup.offsetBytes);

@@ -6,11 +6,12 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
-import { FarWay, type Piece, Row } from "./pieces.js";
+import { FarWay, Piece, Row } from "./pieces.js";
 import type { Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
 import { RowBuilder } from "./row-builder.js";
-import { writeSource } from "./source-items.js";
+import { fixedBytes, writeSource } from "./source-items.js";
+import { findReaching } from "./statements.js";
 import { SymbolTable } from "./symbols.js";
 import { writeTable } from "./tables.js";
 import { UnitBuilder } from "./unit-builder.js";
@@ -24,9 +25,11 @@ const MAX_ROUNDS_ACROSS_SECTIONS = 100;
 function buildRow(row: Row, addresses: Addresses): (() => void)[] {
   const builder = new RowBuilder(row, addresses);
   const plans: (() => void)[] = [];
-  for (const item of row.section.items) {
+  const { items } = row.section;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
     if (item.kind !== "compiled") {
-      builder.addSource(item);
+      builder.addOrJoin(item);
       continue;
     }
     builder.flushLiterals();
@@ -80,20 +83,41 @@ function writeRun({ row, firstInstruction, instructionCount }: Piece, writer: Wr
   }
 }
 
-function writeRow(writer: Writer): void {
-  const { row, addresses } = writer;
-  for (const { via } of row.branches) if (via) via.isHoppedThrough = true;
-  for (const piece of row.pieces) {
-    const { source } = piece;
+/** `member` stands for each item in turn. */
+function writeSources(run: Piece, firstSource: number, member: Piece, writer: Writer): void {
+  member.offsetBytes = run.offsetBytes;
+  for (let index = firstSource; index < firstSource + run.sourceCount; index++) {
+    const item = run.row.fixedSources[index];
+    member.sizeBytes = run.sourceCount === 1 ? run.sizeBytes : fixedBytes(item);
+    writer.offsetBytes = member.offsetBytes;
+    writeSource(item, member, writer);
+    member.offsetBytes += member.sizeBytes;
+  }
+}
+
+function writePieces(writer: Writer): void {
+  const { row } = writer;
+  const { pieces } = row;
+  const member = new Piece(row, -1, null);
+  for (let index = 0, sourcesDone = 0; index < pieces.length; index++) {
+    const piece = pieces[index];
     writer.offsetBytes = piece.offsetBytes;
-    if (piece.branch) writeBranch(piece.branch, writer);
+    if (piece.source) writeSource(piece.source, piece, writer);
+    else if (piece.sourceCount > 0) writeSources(piece, sourcesDone, member, writer);
+    else if (piece.branch) writeBranch(piece.branch, writer);
     else if (piece.load) writeLoad(piece.load, writer);
     else if (piece.table) writeTable(piece.table, writer);
-    else if (source) addresses.attempt(piece.provenance, () => writeSource(source, piece, writer));
     else writeRun(piece, writer);
+    sourcesDone += piece.sourceCount;
     writer.offsetBytes = piece.offsetBytes + piece.sizeBytes;
     if (piece.pool) writePool(piece.pool, writer);
   }
+}
+
+function writeRow(writer: Writer): void {
+  const { row, addresses } = writer;
+  for (const { via } of row.branches) if (via) via.isHoppedThrough = true;
+  writePieces(writer);
   writer.section.relocations.sort((left, right) => left.offsetBytes - right.offsetBytes);
   const { linkedTo } = row.section;
   if (!linkedTo) return;
@@ -128,7 +152,9 @@ function attributeSection(program: Program): ObjectSection {
 export function layOut(program: Program): ObjectFile {
   const addresses = new Addresses(program);
   const rows = program.sections.map((section) => new Row(section, program.target));
-  for (const plan of rows.flatMap((row) => buildRow(row, addresses))) plan();
+  const plans = rows.flatMap((row) => buildRow(row, addresses));
+  for (const row of rows) findReaching(row, addresses);
+  for (const plan of plans) plan();
   settleAll(rows, addresses);
   addresses.forgetValues();
 

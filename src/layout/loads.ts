@@ -29,7 +29,7 @@ function reachesWide(load: Load, toBytes: number, share: number): boolean {
 /** The value, if it is an address in this section that no linker can change. */
 function ownAddress({ constant, piece }: Load, addresses: Addresses): number | null {
   const { address } = constant;
-  const place = address && address.label.binding !== "weak" ? addresses.places.get(address.label) : undefined;
+  const place = address && address.label.binding !== "weak" ? addresses.pieceOf(address.label) : undefined;
   if (!address || place?.row !== piece.row) return null;
   return (place.offsetBytes + address.addend) | (address.label.type === "function" ? 1 : 0);
 }

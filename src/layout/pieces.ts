@@ -3,7 +3,7 @@
  * that allows one, so placing pools never changes the row.
  */
 import { alignUp } from "../ir/types.js";
-import type { Encoding } from "../isa/encoding.js";
+import type { Codec } from "../isa/codecs.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
 import type {
@@ -24,16 +24,18 @@ export interface Position {
 
 const noBranches: readonly Branch[] = [];
 
-export interface NearLabel {
+/** A 16-bit statement that must widen if a label in its section is too far away. */
+export interface Reaching {
+  readonly piece: Piece;
   readonly destination: Piece;
   readonly addend: number;
   readonly isBranch: boolean;
-  /** The statement's encodings for a short distance forwards, as far as its width allows. */
-  readonly narrow: Encoding | null;
-  readonly wide: Encoding | null;
+  /** For the distance, in the 16-bit form. */
+  readonly codec: Codec;
+  readonly operands: readonly number[];
 }
 
-/** Holds a branch, a table, a load or a source item, or else a run of instructions whose sizes are fixed. */
+/** Holds a branch, a table, a load or a source item, or else a run of instructions or source items of fixed size. */
 export class Piece implements Position {
   offsetBytes = 0;
   sizeBytes = 0;
@@ -52,13 +54,13 @@ export class Piece implements Position {
   source: SourceItem | null = null;
   /** Its source aligns or advances, so its size depends on its offset. */
   isPadding = false;
-  /** For a statement that refers to a label in the same section. */
-  nearLabel: NearLabel | null = null;
   /** The branches that lead here, in order. */
   arrivals: readonly Branch[] = noBranches;
   /** A run, as a range of the row's `instructions`. */
   firstInstruction = 0;
   instructionCount = 0;
+  /** A run, as the next so many of the row's `fixedSources`. */
+  sourceCount = 0;
   /** `.org` pads at least to here. */
   leastEndBytes = 0;
 
@@ -247,11 +249,14 @@ export class Row {
   readonly instructions: InstructionItem[] = [];
   /** The bits of each of `instructions`. */
   readonly encodings: number[] = [];
+  readonly fixedSources: SourceItem[] = [];
   branches: Branch[] = [];
   readonly tables: Table[] = [];
   readonly constants: Constant[] = [];
   /** Source pieces whose size depends on an expression. */
-  readonly stretchy: Piece[] = [];
+  stretchy: Piece[] = [];
+  /** Taken out of `stretchy`, since they need no expression evaluated in each round. */
+  readonly reaching: Reaching[] = [];
   pools: Pool[] = [];
   sizeBytes = 0;
   alignBytes: number;
@@ -309,5 +314,7 @@ export function withOperand(
   widthBytes: number,
 ): Instruction {
   const { operation, operands, condition, insideIt, flags } = instruction;
-  return { operation, operands: operands.with(position, value), condition, insideIt, flags, widthBytes };
+  const changed = operands.slice();
+  changed[position] = value;
+  return { operation, operands: changed, condition, insideIt, flags, widthBytes };
 }

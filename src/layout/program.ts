@@ -6,6 +6,19 @@ import { SectionFlag, SectionType } from "../elf/constants.js";
 import type { Origin } from "../ir/instruction.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
+import type { Piece } from "./pieces.js";
+
+/** What an assembler knows of a label's value before layout. */
+export interface Definition {
+  /** The symbols that it belongs with. */
+  readonly owner: object;
+  /** The stretch of output that `offset` counts from: 0 for a constant, and -1 until the position is known. */
+  readonly run: number;
+  readonly offset: bigint | number;
+  readonly isAssigned: boolean;
+  /** Whether any expression may hold the label, and so needs it to keep its value. */
+  readonly isHeld: boolean;
+}
 
 /**
  * A symbol or label. A local one with no name, or a name that starts with `.L`, stays out of the symbol table. One that
@@ -15,6 +28,10 @@ export class Label {
   binding: "local" | "global" | "weak" = "local";
   type: "none" | "function" | "object" | "tls" = "none";
   visibility: "default" | "hidden" | "protected" = "default";
+  // Notes of the last assembler and the last layout to define the label. Maps of them cost a tenth of assembling.
+  definition: Definition | null = null;
+  place: Piece | null = null;
+  placedBy: object | null = null;
 
   constructor(readonly name = "") {}
 }
@@ -114,8 +131,14 @@ export type SourceItem = { readonly provenance: Provenance | null } & (
     }
   /** `.ltorg`. Every section ends with an implied one. */
   | { readonly kind: "pool" }
-  /** `isCode` is for `.inst`. */
-  | { readonly kind: "bytes"; readonly bytes: Uint8Array; readonly isCode: boolean }
+  /** Only those from `start` to `end`. */
+  | {
+      readonly kind: "bytes";
+      readonly bytes: Uint8Array;
+      readonly start: number;
+      readonly end: number;
+      readonly isCode: boolean;
+    }
   /** `count` little-endian copies of `value`. */
   | { readonly kind: "fill"; readonly count: Expression; readonly unitBytes: number; readonly value: bigint }
   /** With no `fillByte`, code is padded with nops. It does nothing if it would take more than `limitBytes`. */
@@ -135,6 +158,10 @@ export type SourceItem = { readonly provenance: Provenance | null } & (
   /** `.reloc`. It takes no room. */
   | { readonly kind: "relocation"; readonly at: Expression; readonly type: number; readonly target: Expression | null }
 );
+
+export function bytesItem(bytes: Uint8Array, isCode: boolean, provenance: Provenance | null): SourceItem {
+  return { kind: "bytes", bytes, start: 0, end: bytes.length, isCode, provenance };
+}
 
 export interface PlacedUnit {
   readonly unit: CodeUnit;
@@ -256,6 +283,8 @@ export class Program {
   readonly attributes = new Map<number, number | string>();
   /** `.file`. */
   sourceName = "";
+  /** Whether the object says where each run of code came from. */
+  keepsSpans = true;
   private readonly sectionsByKey = new Map<string, Section>();
   private readonly groups = new Map<string, Group>();
 

@@ -9,6 +9,7 @@ import type { Row } from "./pieces.js";
 import { placePools } from "./pool-sites.js";
 import { type CompiledCode, Label } from "./program.js";
 import { stretch } from "./source-items.js";
+import { widenReaching } from "./statements.js";
 import { dispatcherBody, fitTables, resetTables, tablesWorthADispatcher } from "./tables.js";
 import { instructionItem, type UnitBuilder } from "./unit-builder.js";
 
@@ -27,7 +28,7 @@ export function unsettled(row: Row): InputError {
 function growOnce(row: Row, addresses: Addresses): boolean {
   row.measure();
   addresses.forgetValues();
-  let hasChanged = false;
+  let hasChanged = widenReaching(row);
   for (const piece of row.stretchy) if (stretch(piece, addresses)) hasChanged = true;
   if (fitTables(row)) hasChanged = true;
   return routeBranches(row) || hasChanged;

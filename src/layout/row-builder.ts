@@ -3,7 +3,7 @@ import { SectionFlag } from "../elf/constants.js";
 import type { Addresses } from "./addresses.js";
 import { Piece, type Row } from "./pieces.js";
 import { type Expression, Label, type Provenance, type SourceItem } from "./program.js";
-import { startSource } from "./source-items.js";
+import { fixedBytes, startSource } from "./source-items.js";
 
 interface WrittenLiteral {
   readonly label: Label;
@@ -14,6 +14,9 @@ interface WrittenLiteral {
 
 export class RowBuilder {
   private readonly waitingLabels: Label[] = [];
+  private waitingCount = 0;
+  /** The run that the next item of fixed size may join. */
+  private run: Piece | null = null;
   private readonly literals = new Map<string | WrittenLiteral, WrittenLiteral>();
   private readonly labelNumbers = new Map<Label, number>();
 
@@ -23,20 +26,21 @@ export class RowBuilder {
   ) {}
 
   get hasWaitingLabels(): boolean {
-    return this.waitingLabels.length > 0;
+    return this.waitingCount > 0;
   }
 
   addLabel(label: Label): void {
-    this.waitingLabels.push(label);
+    this.waitingLabels[this.waitingCount++] = label;
+    this.run = null;
   }
 
   addPiece(provenance: Provenance | null): Piece {
     const { row, waitingLabels } = this;
     const piece = new Piece(row, row.pieces.length, provenance);
     row.pieces.push(piece);
-    if (waitingLabels.length === 0) return piece;
-    for (const label of waitingLabels) this.addresses.define(label, piece);
-    waitingLabels.length = 0;
+    this.run = null;
+    for (let index = 0; index < this.waitingCount; index++) this.addresses.define(waitingLabels[index], piece);
+    this.waitingCount = 0;
     return piece;
   }
 
@@ -60,10 +64,23 @@ export class RowBuilder {
       piece.source = item;
       piece.isPadding = item.kind === "align" || item.kind === "advance";
       if (startSource(item, piece, this.addresses)) row.stretchy.push(piece);
-      const isCode = item.kind === "statement" || (item.kind === "bytes" && item.isCode);
-      const isAlignable = isCode && (row.section.flags & SectionFlag.alloc) !== 0;
-      row.alignBytes = Math.max(row.alignBytes, item.kind === "align" ? item.alignBytes : isAlignable ? 2 : 1);
+      this.raiseAlignment(item);
     }
+  }
+
+  /** For a section's own items, which no pool comes between: those of fixed size share a piece. */
+  addOrJoin(item: SourceItem): void {
+    const sizeBytes = fixedBytes(item);
+    if (sizeBytes < 0) {
+      this.addSource(item);
+      return;
+    }
+    const run = this.run ?? this.addPiece(item.provenance);
+    this.run = run;
+    run.sizeBytes += sizeBytes;
+    run.sourceCount++;
+    this.row.fixedSources.push(item);
+    if (this.row.alignBytes < 2) this.raiseAlignment(item);
   }
 
   flushLiterals(): void {
@@ -73,6 +90,13 @@ export class RowBuilder {
       this.addSource({ kind: "value", value, sizeBytes, relocationType: 0, provenance });
     }
     this.literals.clear();
+  }
+
+  private raiseAlignment(item: SourceItem): void {
+    const { row } = this;
+    const isCode = item.kind === "statement" || (item.kind === "bytes" && item.isCode);
+    const isAlignable = isCode && (row.section.flags & SectionFlag.alloc) !== 0;
+    row.alignBytes = Math.max(row.alignBytes, item.kind === "align" ? item.alignBytes : isAlignable ? 2 : 1);
   }
 
   private addPoolLoad(item: Extract<SourceItem, { kind: "pool-load" }>): void {

@@ -27,17 +27,29 @@ function offsetIn(row: Row, expression: Expression, addresses: Addresses): numbe
   return (position?.offsetBytes ?? 0) + Number(constant);
 }
 
+/** The size of bytes, a value or a statement that cannot widen; otherwise -1. */
+export function fixedBytes(item: SourceItem): number {
+  switch (item.kind) {
+    case "bytes":
+      return item.end - item.start;
+    case "statement": {
+      const leastBytes = leastStatementBytes(item);
+      return mayWiden(item, leastBytes) ? -1 : leastBytes;
+    }
+    default:
+      return item.kind === "value" ? item.sizeBytes : -1;
+  }
+}
+
 /** Gives a new piece its least size. Returns whether that may change with the values of labels. */
 export function startSource(item: SourceItem, piece: Piece, addresses: Addresses): boolean {
   switch (item.kind) {
     case "statement":
       piece.sizeBytes = leastStatementBytes(item);
-      return mayWiden(item, piece);
+      return mayWiden(item, piece.sizeBytes);
     case "bytes":
-      piece.sizeBytes = item.bytes.length;
-      return false;
     case "value":
-      piece.sizeBytes = item.sizeBytes;
+      piece.sizeBytes = fixedBytes(item);
       return false;
     case "fill":
       if (typeof item.count !== "bigint") return true;
@@ -103,13 +115,22 @@ function writeRelocation(item: ItemOf<"relocation">, piece: Piece, writer: Write
 }
 
 function isZero(item: SourceItem, addresses: Addresses): boolean {
-  if (item.kind === "bytes") return item.bytes.every((byte) => byte === 0);
+  if (item.kind === "bytes") return item.bytes.subarray(item.start, item.end).every((byte) => byte === 0);
   if (item.kind === "value" || item.kind === "leb128") return addresses.constantOf(item.value, "the value") === 0n;
   if (item.kind === "fill") return item.value === 0n;
   return (item.kind === "align" || item.kind === "advance") && !item.fillByte;
 }
 
+/** Records a fault, and goes on. */
 export function writeSource(item: SourceItem, piece: Piece, writer: Writer): void {
+  try {
+    writeItem(item, piece, writer);
+  } catch (error) {
+    writer.addresses.record(item.provenance, error);
+  }
+}
+
+function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
   const { addresses, section } = writer;
   if (item.kind === "fill") fillBytes(item, addresses);
   if (item.kind === "advance" && offsetIn(piece.row, item.offset, addresses) < piece.offsetBytes) {
@@ -128,8 +149,8 @@ export function writeSource(item: SourceItem, piece: Piece, writer: Writer): voi
 
 function writeData(item: SourceItem, piece: Piece, writer: Writer): void {
   const content = item.kind === "align" ? "padding" : item.kind === "bytes" && item.isCode ? "code" : "data";
-  writer.begin(content, piece.sizeBytes, piece.provenance);
-  if (item.kind === "bytes") writer.raw(item.bytes);
+  writer.begin(content, piece.sizeBytes, item.provenance);
+  if (item.kind === "bytes") writer.raw(item.bytes, item.start, item.end);
   else if (item.kind === "value") writer.value(item.value, item.sizeBytes, item.relocationType);
   else if (item.kind === "leb128") writer.raw(lebBytes(item, piece, writer.addresses));
   else if (item.kind === "fill") writeFill(item.value, item.unitBytes, piece, writer);

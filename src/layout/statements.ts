@@ -1,13 +1,14 @@
 /** Sizes and writes instructions that someone wrote with an operand that depends on labels. */
 import { RelocationType } from "../elf/constants.js";
-import { chooseEncoding, encode, encodeAs, sizeBytes } from "../isa/encode.js";
+import { chooseEncoding, encodeAs, sizeBytes } from "../isa/encode.js";
+import type { Encoding } from "../isa/encoding.js";
 import { whyNoForm } from "../isa/explain.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import { operandsOf } from "../isa/operations.js";
 import { InputError } from "../support/errors.js";
 import { type Addresses, describe, type Value } from "./addresses.js";
-import { literalBase, type NearLabel, type Piece, withOperand } from "./pieces.js";
-import { Label, type SourceItem, type SymbolicOperand } from "./program.js";
+import { literalBase, type Piece, type Row, withOperand } from "./pieces.js";
+import { type Expression, Label, type SourceItem, type SymbolicOperand } from "./program.js";
 import type { Writer } from "./writer.js";
 
 export type Statement = Extract<SourceItem, { kind: "statement" }>;
@@ -44,8 +45,7 @@ function distanceOf(
   const mayBeReplaced = label.binding === "weak" || (label.binding === "global" && piece.sizeBytes === 4);
   if (mayBeReplaced && (operation === "b" || operation === "bl")) return null;
   const isBranch = operandsOf(operation).operands[position].kind === "branch-target";
-  const baseBytes = isBranch ? piece.offsetBytes + 4 : literalBase(piece.offsetBytes);
-  return place.offsetBytes + Number(value.constant) - baseBytes;
+  return place.offsetBytes + Number(value.constant) - baseOf(piece, isBranch);
 }
 
 function immediateOf(operand: SymbolicOperand, addresses: Addresses): number {
@@ -54,7 +54,12 @@ function immediateOf(operand: SymbolicOperand, addresses: Addresses): number {
   return Number(BigInt.asIntN(32, constant));
 }
 
-type LabelForms = Pick<NearLabel, "isBranch" | "narrow" | "wide">;
+/** A statement's encodings for a short distance forwards, as far as its width allows. */
+interface LabelForms {
+  readonly isBranch: boolean;
+  readonly narrow: Encoding | null;
+  readonly wide: Encoding | null;
+}
 
 /** The assembler uses one object for all the statements that differ only in their label. */
 const labelForms = new WeakMap<Instruction, LabelForms>();
@@ -62,33 +67,65 @@ const labelForms = new WeakMap<Instruction, LabelForms>();
 function labelFormsOf({ instruction, target }: Statement, position: number): LabelForms {
   let forms = labelForms.get(instruction);
   if (!forms) {
-    const [narrow, wide] = [2, 4].map((widthBytes) =>
+    const formOf = (widthBytes: number): Encoding | null =>
       instruction.widthBytes === 6 - widthBytes
         ? null
-        : chooseEncoding(withOperand(instruction, position, 4, widthBytes), target),
-    );
-    forms = { isBranch: operandsOf(instruction.operation).operands[position].kind === "branch-target", narrow, wide };
+        : chooseEncoding(withOperand(instruction, position, 4, widthBytes), target);
+    const isBranch = operandsOf(instruction.operation).operands[position].kind === "branch-target";
+    forms = { isBranch, narrow: formOf(2), wide: formOf(4) };
     labelForms.set(instruction, forms);
   }
   return forms;
 }
 
-/** Most operands are a local label nearby, perhaps plus a number. They need no expression evaluated in each round. */
-function nearLabelOf(statement: Statement, piece: Piece, addresses: Addresses): NearLabel | null {
-  const { operand } = statement;
-  if (piece.nearLabel || operand?.use !== "label" || typeof operand.expression === "bigint") return piece.nearLabel;
-  const { expression } = operand;
+/** Most operands are a local label in the same section, perhaps plus a number. For any other, null. */
+function nearDestination({ use, expression }: SymbolicOperand, row: Row, addresses: Addresses): Piece | null {
+  if (use !== "label" || typeof expression === "bigint") return null;
   const isSum = !(expression instanceof Label) && expression.operator === "+" && typeof expression.right === "bigint";
   const label = isSum ? expression.left : expression;
-  const destination = label instanceof Label && label.binding === "local" ? addresses.places.get(label) : undefined;
-  if (destination?.row !== piece.row) return null;
-  const { isBranch, narrow, wide } = labelFormsOf(statement, operand.position);
-  piece.nearLabel = { destination, addend: isSum ? Number(expression.right) : 0, isBranch, narrow, wide };
-  return piece.nearLabel;
+  const destination = label instanceof Label && label.binding === "local" ? addresses.pieceOf(label) : null;
+  return destination !== null && destination.row === row ? destination : null;
 }
 
-function nearDistance({ destination, addend, isBranch }: NearLabel, { offsetBytes }: Piece): number {
-  return destination.offsetBytes + addend - (isBranch ? offsetBytes + 4 : literalBase(offsetBytes));
+function nearAddend(expression: Expression): number {
+  return typeof expression === "bigint" || expression instanceof Label ? 0 : Number(expression.right);
+}
+
+function baseOf({ offsetBytes }: Piece, isBranch: boolean): number {
+  return isBranch ? offsetBytes + 4 : literalBase(offsetBytes);
+}
+
+/** Call once every section's labels are defined. */
+export function findReaching(row: Row, addresses: Addresses): void {
+  row.stretchy = row.stretchy.filter((piece) => {
+    const { source } = piece;
+    if (source?.kind !== "statement" || !source.operand) return true;
+    const destination = nearDestination(source.operand, row, addresses);
+    if (!destination) return true;
+    const { position, expression } = source.operand;
+    const { isBranch, narrow, wide } = labelFormsOf(source, position);
+    if (!narrow || !wide) return false;
+    const { operands } = source.instruction;
+    const addend = nearAddend(expression);
+    row.reaching.push({ piece, destination, addend, isBranch, codec: narrow.codecs[position], operands });
+    return false;
+  });
+}
+
+/** Returns whether any statement had to widen. */
+export function widenReaching({ reaching }: Row): boolean {
+  let hasWidened = false;
+  for (let index = 0; index < reaching.length; index++) {
+    const { piece, destination, addend, isBranch, codec, operands } = reaching[index];
+    if (
+      piece.sizeBytes === 4 ||
+      codec.encode(destination.offsetBytes + addend - baseOf(piece, isBranch), operands) >= 0
+    )
+      continue;
+    piece.sizeBytes = 4;
+    hasWidened = true;
+  }
+  return hasWidened;
 }
 
 /** The size that layout starts from. It is final unless `mayWiden`. */
@@ -105,21 +142,14 @@ export function leastStatementBytes(statement: Statement): number {
   return isNarrow ? 2 : 4;
 }
 
-export function mayWiden({ instruction, operand }: Statement, piece: Piece): boolean {
-  return (
-    piece.sizeBytes === 2 && instruction.widthBytes === 0 && (operand?.use === "label" || operand?.use === "value")
-  );
+export function mayWiden({ instruction, operand }: Statement, sizeBytes: number): boolean {
+  return sizeBytes === 2 && instruction.widthBytes === 0 && (operand?.use === "label" || operand?.use === "value");
 }
 
 export function needsWidening(statement: Statement, piece: Piece, addresses: Addresses): boolean {
   const { operand } = statement;
-  if (!operand || !mayWiden(statement, piece)) return false;
+  if (!operand || !mayWiden(statement, piece.sizeBytes)) return false;
   const { position } = operand;
-  const near = nearLabelOf(statement, piece, addresses);
-  if (near?.narrow) {
-    const { operands } = statement.instruction;
-    return near.wide !== null && near.narrow.codecs[position].encode(nearDistance(near, piece), operands) < 0;
-  }
   const known =
     operand.use === "value"
       ? immediateOf(operand, addresses)
@@ -170,29 +200,31 @@ function operandValue(statement: Statement, operand: SymbolicOperand, piece: Pie
   return partOperand(parts[operand.use], writer.addresses.evaluate(operand.expression), writer);
 }
 
+/** The short way, for a label in the same section and in reach; otherwise -1. */
+function nearBits(statement: Statement, operand: SymbolicOperand, piece: Piece, addresses: Addresses): number {
+  const destination = nearDestination(operand, piece.row, addresses);
+  if (destination === null) return -1;
+  const { isBranch, narrow, wide } = labelFormsOf(statement, operand.position);
+  const form = piece.sizeBytes === 2 ? narrow : wide;
+  const distanceBytes = destination.offsetBytes + nearAddend(operand.expression) - baseOf(piece, isBranch);
+  const placed = withOperand(statement.instruction, operand.position, distanceBytes, piece.sizeBytes);
+  return form?.fitsOperands(placed.operands) ? encodeAs(form, placed) : -1;
+}
+
+function statementBits(statement: Statement, piece: Piece, writer: Writer): number {
+  const { operand, target, instruction: written } = statement;
+  const instruction = operand
+    ? withOperand(written, operand.position, operandValue(statement, operand, piece, writer), piece.sizeBytes)
+    : written;
+  const form = chooseEncoding(instruction, target);
+  if (form?.bytes === piece.sizeBytes) return encodeAs(form, instruction);
+  throw new InputError(whyNoForm({ ...instruction, widthBytes: written.widthBytes }, target));
+}
+
 export function writeStatement(statement: Statement, piece: Piece, writer: Writer): void {
-  const { operand, target } = statement;
   if (piece.offsetBytes % 2 !== 0)
     throw new InputError("the instruction is at an odd address; put '.align 1' before it");
-  const near = nearLabelOf(statement, piece, writer.addresses);
-  const form = piece.sizeBytes === 2 ? near?.narrow : near?.wide;
-  if (near && form && operand) {
-    const placed = withOperand(statement.instruction, operand.position, nearDistance(near, piece), form.bytes);
-    if (form.fitsOperands(placed.operands)) {
-      writer.bits(encodeAs(form, placed), piece.provenance);
-      return;
-    }
-  }
-  const instruction = operand
-    ? withOperand(
-        statement.instruction,
-        operand.position,
-        operandValue(statement, operand, piece, writer),
-        piece.sizeBytes,
-      )
-    : statement.instruction;
-  if (sizeBytes(instruction, target) !== piece.sizeBytes) {
-    throw new InputError(whyNoForm({ ...instruction, widthBytes: statement.instruction.widthBytes }, target));
-  }
-  writer.bits(encode(instruction, target), piece.provenance);
+  const { operand } = statement;
+  const bits = operand ? nearBits(statement, operand, piece, writer.addresses) : -1;
+  writer.bits(bits < 0 ? statementBits(statement, piece, writer) : bits, statement.provenance);
 }

@@ -2,13 +2,9 @@
 import { SectionFlag } from "../elf/constants.js";
 import type { ObjectSection, ObjectSymbol } from "../elf/object.js";
 import { InputError, present } from "../support/errors.js";
-import { type Addresses, describe } from "./addresses.js";
+import { type Addresses, describe, isTemporary } from "./addresses.js";
 import type { Row } from "./pieces.js";
 import type { Label } from "./program.js";
-
-function isTemporary(label: Label): boolean {
-  return label.binding === "local" && (label.name === "" || label.name.startsWith(".L"));
-}
 
 export class SymbolTable {
   readonly all: ObjectSymbol[] = [];
@@ -33,22 +29,25 @@ export class SymbolTable {
   /** Adds every symbol that belongs in the table even if nothing refers to it. */
   addNamed(): void {
     const { addresses } = this;
-    const named = [...addresses.places.keys(), ...addresses.program.symbols.values()].filter(
-      (label) => !isTemporary(label),
-    );
-    for (const label of new Set(named)) {
-      if (!(addresses.isDefined(label) || label.binding === "global")) continue;
-      addresses.attempt(null, () => {
+    const add = (label: Label): void => {
+      try {
         const meant = addresses.equateValue(label);
         const isAnotherName = meant && (meant.label || meant.minus) && !addresses.positionOf(label);
         if (!isAnotherName) this.of(label);
-      });
-    }
+      } catch (error) {
+        addresses.record(null, error);
+      }
+    };
+    addresses.placedSymbols.forEach(add);
+    addresses.program.symbols.forEach((label) => {
+      if (addresses.pieceOf(label) || isTemporary(label)) return;
+      if (addresses.isDefined(label) || label.binding === "global") add(label);
+    });
   }
 
   of(label: Label): ObjectSymbol {
     // Text names a section by a label at its start. An offset from that must outlive the merging of entries.
-    const place = label.name === "" ? this.addresses.places.get(label) : undefined;
+    const place = label.name === "" ? this.addresses.pieceOf(label) : undefined;
     if (place?.offsetBytes === 0 && place.row.section.flags & SectionFlag.merge) {
       return this.ofSection(this.sectionOf(place.row));
     }
@@ -107,7 +106,7 @@ export class SymbolTable {
   private sizeOf(label: Label): number {
     const { addresses } = this;
     const last = addresses.lastPieces.get(label);
-    if (last) return last.endBytes - present(addresses.places.get(label)).offsetBytes;
+    if (last) return last.endBytes - present(addresses.pieceOf(label)).offsetBytes;
     const stated = addresses.program.sizes.get(label);
     if (stated !== undefined) return Number(addresses.constantOf(stated, `the size of ${describe(label)}`));
     const meant = addresses.equateValue(label);

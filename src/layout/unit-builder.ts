@@ -125,7 +125,7 @@ export class UnitBuilder {
     const { addresses } = this.builder;
     const label = addresses.canonical(given);
     const meant = addresses.program.equates.get(label);
-    const piece = addresses.places.get(typeof meant === "object" && "name" in meant ? meant : label);
+    const piece = addresses.pieceOf(typeof meant === "object" && "name" in meant ? meant : label);
     return piece?.row === this.row && !(isCall && label.binding === "weak") ? piece : null;
   }
 

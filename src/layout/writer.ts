@@ -20,6 +20,7 @@ export class Writer {
   offsetBytes = 0;
   readonly section: ObjectSection;
   private readonly isExecutable: boolean;
+  private readonly keepsSpans: boolean;
   private mapping = "";
 
   constructor(
@@ -29,13 +30,14 @@ export class Writer {
   ) {
     this.section = symbols.sectionOf(row);
     this.isExecutable = (this.section.flags & SectionFlag.execute) !== 0;
+    this.keepsSpans = this.isExecutable && addresses.program.keepsSpans;
   }
 
   /** Says what the next bytes are. */
   begin(content: Span["content"], sizeBytes: number, provenance: Provenance | null, isCode = content === "code"): void {
     if (sizeBytes === 0) return;
     const { offsetBytes, section } = this;
-    if (this.isExecutable) section.spans.push({ offsetBytes, sizeBytes, content, provenance });
+    if (this.keepsSpans) section.spans.push({ offsetBytes, sizeBytes, content, provenance });
     const mapping = isCode ? "$t" : "$d";
     if (mapping === this.mapping || !(isCode || this.isExecutable || this.mapping)) return;
     this.mapping = mapping;
@@ -70,7 +72,7 @@ export class Writer {
 
   /** `bl`, left to the linker unless the callee is local and in this section. */
   call(given: Label, addend: number, provenance: Provenance | null): void {
-    const place = given.binding === "local" ? this.addresses.places.get(given) : undefined;
+    const place = given.binding === "local" ? this.addresses.pieceOf(given) : undefined;
     if (place?.row === this.row && this.row.sizeBytes < CALL_REACH_BYTES) {
       this.branch("bl", place.offsetBytes + addend, 4, provenance);
     } else {
@@ -102,16 +104,18 @@ export class Writer {
     this.section.relocations.push({ offsetBytes, type, symbol });
   }
 
-  raw(bytes: ArrayLike<number>): void {
-    this.section.bytes.set(bytes, this.offsetBytes);
-    this.offsetBytes += bytes.length;
+  raw(given: ArrayLike<number>, start = 0, end = given.length): void {
+    const { bytes } = this.section;
+    let at = this.offsetBytes;
+    for (let index = start; index < end; index++) bytes[at++] = given[index];
+    this.offsetBytes = at;
   }
 
   integer(value: bigint, sizeBytes: number): void {
     const { bytes } = this.section;
     let word = 0;
     for (let index = 0; index < sizeBytes; index++, word >>= 8) {
-      if (index % 4 === 0) word = Number(BigInt.asIntN(32, value >> BigInt(index * 8)));
+      if (index % 4 === 0) word = Number(BigInt.asIntN(32, index === 0 ? value : value >> BigInt(index * 8)));
       bytes[this.offsetBytes++] = word;
     }
   }

@@ -44,7 +44,8 @@ export class Arguments {
   }
 
   constant(position: number): bigint {
-    return this.assembler.symbols.requireConstant(this.expression(position), this.describe(position));
+    const value = this.expression(position);
+    return typeof value === "bigint" ? value : this.assembler.symbols.requireConstant(value, this.describe(position));
   }
 
   /** `fallback` stands in for an argument that is left out. */
@@ -72,9 +73,14 @@ export class Arguments {
     return value instanceof Label ? value : this.refuse(position, "a symbol");
   }
 
-  bytes(position: number): Buffer {
+  /** A string's bytes, one to a character. */
+  characters(position: number): string {
     const argument = this.list[position];
-    return argument?.kind === "text" ? Buffer.from(argument.bytes, "latin1") : this.refuse(position, "a string");
+    return argument?.kind === "text" ? argument.bytes : this.refuse(position, "a string");
+  }
+
+  bytes(position: number): Buffer {
+    return Buffer.from(this.characters(position), "latin1");
   }
 
   text(position: number): string {

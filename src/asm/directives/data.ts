@@ -193,8 +193,7 @@ export const dataDirectives: Directives = {
   ".uleb128": leb128s(false),
   ".sleb128": leb128s(true),
   ".ascii .asciz .string .string8": forEach(({ output }, given, position, name) => {
-    output.addBytes(given.bytes(position));
-    if (name !== ".ascii") output.addInteger(0n, 1);
+    output.addText(given.characters(position) + (name === ".ascii" ? "" : "\0"));
   }),
   ".string16": wideStrings(2),
   ".string32": wideStrings(4),

@@ -26,7 +26,8 @@ function spelt(stem: string, ...written: Written[]): Spelling {
 
 /** Rewrites the operands, and perhaps the mnemonic, into a shape that the table has. Null if they need nothing. */
 export function respell({ spelling, stem }: Mnemonic, written: readonly Written[], symbols: Symbols): Spelling | null {
-  const [first, second, third] = written;
+  // Indices, since taking an array apart is slow until V8 has optimised the code.
+  const { 0: first, 1: second, 2: third } = written;
   switch (stem) {
     case "mov":
       if (written.length !== 3) return null;
@@ -74,14 +75,10 @@ export function respell({ spelling, stem }: Mnemonic, written: readonly Written[
 
 /** Whether the destination may be left out when it is also the first source, as in `adds r0, r1`. */
 export function hasShorthand({ operands, patterns }: Operation): boolean {
-  const required = operands.filter(({ valueIfOmitted }) => valueIfOmitted === null);
-  const [destination, source] = operands;
-  return (
-    required.length === 3 &&
-    patterns.length === operands.length &&
-    /^[RSD]d$/.test(destination.name) &&
-    source.kind === destination.kind
-  );
+  let requiredCount = 0;
+  for (let index = 0; index < operands.length; index++) if (operands[index].valueIfOmitted === null) requiredCount++;
+  if (requiredCount !== 3 || patterns.length !== operands.length) return false;
+  return operands[0].name.slice(1) === "d" && operands[1].kind === operands[0].kind;
 }
 
 export function changed(
@@ -116,23 +113,26 @@ const singleTransfers = new Map<string, readonly [string, number]>(Object.entrie
   stm: ["str.i", 0], "stm.wb": ["str.post", 4], stmdb: ["str.i", -4], "stmdb.wb": ["str.pre", -4],
 } as const));
 
+function instead(given: Instruction, name: string, operands: readonly number[], staysWideInGnu: boolean): Equivalent {
+  return { instruction: changed(given, name, operands), staysWideInGnu };
+}
+
 /** Another instruction that does the same, and may fit where this one does not, or fit in 16 bits. */
 export function equivalentOf(instruction: Instruction): Equivalent | null {
   const { operation, operands } = instruction;
-  const [first, second, third] = operands;
-  const as = (name: string, values: readonly number[], staysWideInGnu: boolean): Equivalent => ({
-    instruction: changed(instruction, name, values),
-    staysWideInGnu,
-  });
+  const { 0: first, 1: second, 2: third } = operands;
   if (commutative.has(operation))
-    return operands[3] ? null : as(operation, operands.with(1, third).with(2, second), false);
+    return operands[3] ? null : instead(instruction, operation, operands.with(1, third).with(2, second), false);
   const opposite = opposites.get(operation);
-  if (opposite) return as(opposite[0], operands.with(-1, opposite[1](operands[operands.length - 1])), true);
+  if (opposite)
+    return instead(instruction, opposite[0], operands.with(-1, opposite[1](operands[operands.length - 1])), true);
   if (third === 0 && operandsOf(operation).operands[2].name === "amount")
-    return as("mov.r", [first, second], instruction.flags === "keep");
+    return instead(instruction, "mov.r", [first, second], instruction.flags === "keep");
   const single = singleTransfers.get(operation);
   if (!single) return null;
-  if (first === SP && operation === "ldm.wb") return as("pop", [second], second > LOW_REGISTERS);
-  if (first === SP && operation === "stmdb.wb") return as("push", [second], true);
-  return isPowerOfTwo(second) ? as(single[0], [trailingZeros(second), first, single[1]], false) : null;
+  if (first === SP && operation === "ldm.wb") return instead(instruction, "pop", [second], second > LOW_REGISTERS);
+  if (first === SP && operation === "stmdb.wb") return instead(instruction, "push", [second], true);
+  return isPowerOfTwo(second)
+    ? instead(instruction, single[0], [trailingZeros(second), first, single[1]], false)
+    : null;
 }

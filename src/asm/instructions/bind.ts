@@ -12,9 +12,9 @@ import { floatBits } from "../text.js";
 
 export function coreMask(registers: readonly number[]): number {
   let mask = 0;
-  for (const register of registers) {
-    if (register >= S0) throw new InputError("a list cannot mix core and floating-point registers");
-    mask |= 1 << register;
+  for (let index = 0; index < registers.length; index++) {
+    if (registers[index] >= S0) throw new InputError("a list cannot mix core and floating-point registers");
+    mask |= 1 << registers[index];
   }
   return mask;
 }
@@ -44,7 +44,7 @@ export class Binding {
   bind(operation: Operation, written: readonly Written[]): boolean {
     const { patterns } = operation;
     if (written.length > patterns.length) return false;
-    this.operands = operation.operands.map(() => 0);
+    this.operands = operation.zeros.slice();
     if (this.symbolic.length > 0) this.symbolic = [];
     this.pooled = null;
     for (let index = 0; index < patterns.length; index++) {

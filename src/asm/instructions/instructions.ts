@@ -4,12 +4,20 @@ import { chooseEncoding, encodeAs, writeInstruction } from "../../isa/encode.js"
 import { whyNoForm } from "../../isa/explain.js";
 import { floatImmediate } from "../../isa/immediates.js";
 import type { Instruction } from "../../isa/instruction.js";
-import { type Expression, type Item, Label, type Provenance, type SymbolicOperand } from "../../layout/program.js";
+import {
+  bytesItem,
+  type Expression,
+  type Item,
+  Label,
+  type Provenance,
+  type SymbolicOperand,
+} from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { D0, PC, S0, SP } from "../../target/registers.js";
 import type { Target } from "../../target/target.js";
 import type { Assembler, Replay } from "../assembler.js";
 import { UNKNOWN_SIZE } from "../output.js";
+import type { Written } from "../syntax.js";
 import { floatBits } from "../text.js";
 import { changed } from "./aliases.js";
 import { wordOf } from "./bind.js";
@@ -26,14 +34,32 @@ function certainSize({ instruction, form }: Selection, target: Target): number {
   return forms[forms.length - 1].bytes === 2 ? 2 : UNKNOWN_SIZE;
 }
 
-/** For a symbol alone or after one register, a number for that register; otherwise -1. */
-function labelSlotOf({ written }: Request): number {
-  const [first, second] = written;
-  if (written.length === 1) return first.kind === "word" && !first.writeBack ? 0 : -1;
-  const isPair = written.length === 2 && first.kind === "word" && second.kind === "word";
-  return isPair && first.register >= 0 && second.register < 0 && !first.writeBack && !second.writeBack
-    ? first.register + 1
-    : -1;
+function mayBeLabel(written: Written): boolean {
+  if (written.kind === "word") return !written.writeBack;
+  return written.kind === "value" && !written.hasHash && written.part === "value" && typeof written.value === "object";
+}
+
+/** For an address alone or after one register, a number for that register; otherwise -1. */
+function labelSlotOf(written: readonly Written[]): number {
+  if (written.length === 1) return mayBeLabel(written[0]) ? 0 : -1;
+  if (written.length !== 2) return -1;
+  const first = written[0];
+  const second = written[1];
+  if (first.kind !== "word" || first.register < 0 || first.writeBack) return -1;
+  return mayBeLabel(second) && !(second.kind === "word" && second.register >= 0) ? first.register + 1 : -1;
+}
+
+/** What instructions that differ only in their label have in common. */
+interface LabelUse {
+  readonly instruction: Instruction;
+  readonly position: number;
+  readonly sizeBytes: number;
+  readonly target: Target;
+}
+
+function labelUseOf(selection: Selection, target: Target): LabelUse {
+  const { instruction, symbolic } = selection;
+  return { instruction, position: symbolic[0].position, sizeBytes: certainSize(selection, target), target };
 }
 
 /** The move that can stand in for loading a constant from a pool. */
@@ -55,7 +81,7 @@ function moveFor(load: Instruction, value: bigint, target: Target, isSmallest: b
 export class Instructions {
   readonly blocks: ItBlocks;
   private readonly selector: Selector;
-  private readonly labelSelections = new Map<Mnemonic, Selection[]>();
+  private readonly labelUses = new Map<Mnemonic, LabelUse[]>();
 
   constructor(private readonly assembler: Assembler) {
     this.blocks = new ItBlocks(assembler);
@@ -63,12 +89,12 @@ export class Instructions {
   }
 
   /** Whether an instruction that is known needs only to have its bits added. */
-  get isRoutine(): boolean {
+  isRoutine(): boolean {
     return this.blocks.expected.length === 0 && !this.assembler.output.part.mayBeOdd;
   }
 
   forgetSelections(): void {
-    this.labelSelections.clear();
+    this.labelUses.clear();
   }
 
   /** The result, if there is one, holds outside IT blocks. */
@@ -82,17 +108,14 @@ export class Instructions {
     const mnemonic = mnemonicOf(name);
     const insideIt = blocks.enter(mnemonic, expected, target);
     const written = assembler.read("Operands");
+    const slot = insideIt ? -1 : labelSlotOf(written);
+    const earlier = slot < 0 ? undefined : this.labelUses.get(mnemonic)?.[slot];
+    if (earlier) return this.addLike(earlier, written[written.length - 1]);
     const { isUnified } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
-    const addLikeEarlier = insideIt ? null : this.likeEarlier(request);
-    if (addLikeEarlier) {
-      addLikeEarlier();
-      // A conditional branch may join an implicit IT block, so it depends on what comes before it.
-      return assembler.options.implicitIt ? null : addLikeEarlier;
-    }
     const selection = this.selector.select(request);
     if (!insideIt) {
-      this.remember(selection, request);
+      if (slot >= 0 && selection.symbolic[0]?.use === "label") this.remember(selection, request, slot);
       const bits = this.add(selection, request);
       return assembler.symbols.useCount === useCount && !assembler.options.keepsProvenance ? bits : null;
     }
@@ -114,47 +137,47 @@ export class Instructions {
   addRaw(halfwords: readonly number[]): void {
     this.blocks.expected.shift();
     const bytes = new Uint8Array(Uint16Array.from(halfwords).buffer);
-    this.addItem({ kind: "bytes", bytes, isCode: true, provenance: this.assembler.provenance }, bytes.length);
+    this.addItem(bytesItem(bytes, true, this.assembler.provenance), bytes.length);
   }
 
-  private remember(selection: Selection, request: Request): void {
-    const slot = selection.symbolic[0]?.use === "label" ? labelSlotOf(request) : -1;
-    if (slot < 0) return;
-    const selections = this.labelSelections.get(request.mnemonic) ?? [];
-    this.labelSelections.set(request.mnemonic, selections);
-    selections[slot] = selection;
+  private remember(selection: Selection, { mnemonic, target }: Request, slot: number): void {
+    const uses = this.labelUses.get(mnemonic) ?? [];
+    this.labelUses.set(mnemonic, uses);
+    uses[slot] = labelUseOf(selection, target);
   }
 
   /** An instruction that differs from an earlier one only in its label needs no selecting. */
-  private likeEarlier(request: Request): (() => void) | null {
-    const earlier = this.labelSelections.get(request.mnemonic)?.[labelSlotOf(request)];
-    const last = request.written[request.written.length - 1];
-    if (!earlier || last.kind !== "word") return null;
-    const { instruction, form } = earlier;
-    const { position } = earlier.symbolic[0];
-    return () => {
-      const operand: SymbolicOperand = {
-        position,
-        expression: this.assembler.symbols.reference(last.name),
-        use: "label",
-      };
-      this.addSymbolic({ instruction, form, symbolic: [operand], pooled: null }, request);
-    };
+  private addLike(use: LabelUse, label: Written): Replay | null {
+    const { symbols, options } = this.assembler;
+    if (label.kind === "value" && typeof label.value === "object") this.addLabelUse(use, label.value);
+    if (label.kind !== "word") return null;
+    const { name } = label;
+    this.addLabelUse(use, symbols.reference(name));
+    // A conditional branch may join an implicit IT block, so it depends on what comes before it.
+    return options.implicitIt ? null : () => this.addLabelUse(use, symbols.reference(name));
   }
 
-  private readIt(spelling: string): null {
-    const target = this.assembler.requireTarget();
-    const instruction = itInstruction(this.blocks.open(spelling, this.assembler.read("Operands")));
+  private readIt(spelling: string): Replay | null {
+    const { assembler, blocks } = this;
+    const target = assembler.requireTarget();
+    const conditions = blocks.open(spelling, assembler.read("Operands")).slice();
+    const instruction = itInstruction(conditions);
     const form = chooseEncoding(instruction, target);
     if (!form) throw new InputError(whyNoForm(instruction, target));
-    this.addKnown({ instruction, form, symbolic: [], pooled: null }, target);
-    return null;
+    const selection = { instruction, form, symbolic: [], pooled: null };
+    this.addKnown(selection, target);
+    return () => {
+      blocks.expected.push(...conditions);
+      this.addKnown(selection, target);
+    };
   }
 
   private add(selection: Selection, request: Request): number | null {
     const { symbolic, pooled } = selection;
     if (pooled !== null) this.addPoolLoad(selection, pooled, request.target);
     else if (symbolic.length === 0) return this.addKnown(selection, request.target);
+    else if (symbolic[0].use === "label")
+      this.addLabelUse(labelUseOf(selection, request.target), symbolic[0].expression);
     else this.addSymbolic(selection, request);
     return null;
   }
@@ -169,11 +192,11 @@ export class Instructions {
     return bits;
   }
 
-  private addItem(item: Item, sizeBytes: number): number {
+  private addItem(item: Item, sizeBytes: number): void {
     const { lines, output } = this.assembler;
     output.startCode();
     if (lines.isWatching) lines.beforeInstruction();
-    return output.add(item, sizeBytes);
+    output.add(item, sizeBytes);
   }
 
   private addPoolLoad(selection: Selection, pooled: Expression | number, target: Target): void {
@@ -200,25 +223,31 @@ export class Instructions {
     const { assembler } = this;
     const { instruction, symbolic } = selection;
     const { target } = request;
-    const [operand] = symbolic;
+    const operand = symbolic[0];
     const statement: Statement = { kind: "statement", instruction, operand, target, provenance: assembler.provenance };
     const sizeBytes = certainSize(selection, target);
-    const index = this.addItem(statement, sizeBytes);
-    const { items } = assembler.output.part;
-    const isTemporary = operand.expression instanceof Label && operand.expression.name.startsWith(".L");
-    if (operand.use === "value") {
-      assembler.later(() => {
-        items[index] = this.withValuesKnown(statement, { ...request, widthBytes: Math.max(0, sizeBytes) });
-      });
-    } else if (
-      assembler.dialect !== "smallest" &&
-      !isTemporary &&
-      (instruction.operation === "b" || instruction.operation === "adr")
-    ) {
-      assembler.later(() => {
-        items[index] = this.withSymbolKnown(statement, operand);
-      });
-    }
+    this.addItem(statement, sizeBytes);
+    if (operand.use === "value")
+      this.reviseLater(() => this.withValuesKnown(statement, { ...request, widthBytes: Math.max(0, sizeBytes) }));
+  }
+
+  private addLabelUse({ instruction, position, sizeBytes, target }: LabelUse, expression: Expression): void {
+    const { provenance, dialect } = this.assembler;
+    const operand: SymbolicOperand = { position, expression, use: "label" };
+    const statement: Statement = { kind: "statement", instruction, operand, target, provenance };
+    this.addItem(statement, sizeBytes);
+    const mayChange = dialect !== "smallest" && (instruction.operation === "b" || instruction.operation === "adr");
+    if (mayChange && !(expression instanceof Label && expression.name.startsWith(".L")))
+      this.reviseLater(this.withSymbolKnown.bind(this, statement, operand));
+  }
+
+  /** Replaces the last item when every symbol is known. */
+  private reviseLater(revise: () => Item): void {
+    const { items } = this.assembler.output.part;
+    const index = items.length - 1;
+    this.assembler.later(() => {
+      items[index] = revise();
+    });
   }
 
   /** By the end of the text most immediates are constants, and can take the forms that any constant can. */
@@ -264,5 +293,5 @@ function itemOf({ instruction, form }: Selection, target: Target, provenance: Pr
     return { kind: "statement", instruction, operand: null, target, provenance };
   const bytes = new Uint8Array(form.bytes);
   writeInstruction(bytes, 0, encodeAs(form, instruction));
-  return { kind: "bytes", bytes, isCode: true, provenance };
+  return bytesItem(bytes, true, provenance);
 }

@@ -80,6 +80,7 @@ export class ItBlocks {
       block.conditions.push(condition);
       block.items[block.index] = item(block.conditions);
     } else {
+      output.startCode();
       this.assembler.lines.beforeInstruction();
       const index = output.add(item([condition]), 2);
       block = { conditions: [condition], items: output.part.items, index, run: 0, offsetBytes: 0 };

@@ -45,7 +45,7 @@ function divided(instruction: Instruction, operation: Operation, { spelling }: M
 
 /** Whether GNU as takes a wide encoding for these operands even where a narrow one would do. */
 function looksWide({ name, operands }: Operation, { stem }: Mnemonic, written: readonly Written[]): boolean {
-  const last = written.at(-1);
+  const last = written.length > 0 ? written[written.length - 1] : null;
   if (name === "adr") return stem !== "adr" && stem !== "add";
   if (last?.kind === "memory") return last.parts.length === 3;
   return name === "ror.i" || (last?.kind === "shift" && operands.at(-1)?.kind === "shift");
@@ -143,7 +143,10 @@ export class Selector {
       const isWidened = equivalent.staysWideInGnu && this.staysWide(request);
       const other = isWidened ? { ...equivalent.instruction, widthBytes: 4 } : equivalent.instruction;
       const otherForm = chooseEncoding(other, target);
-      if (otherForm && (!form || otherForm.bytes < form.bytes)) [instruction, form] = [other, otherForm];
+      if (otherForm && (!form || otherForm.bytes < form.bytes)) {
+        instruction = other;
+        form = otherForm;
+      }
     }
     if (!form) return null;
     if (this.dialect === "llvm" && form.bytes === 2) form = narrowForm(form, instruction, isShort);
