@@ -10,6 +10,8 @@ const allCodes = Array.from({ length: END_OF_TEXT + 1 }, (_, code) => code);
 const contains = (set: CharacterSet, code: number): boolean => ((set >> BigInt(code)) & 1n) === 1n;
 const codesOf = (set: CharacterSet): number[] => allCodes.filter((code) => contains(set, code));
 const membership = (set: CharacterSet): number[] => allCodes.map((code) => Number(contains(set, code)));
+/** As in src/support/parser.ts. */
+const TABLE_ZERO = 48;
 /** Longer literals are compared by a call. */
 const MAX_SPELLED_CHARACTERS = 4;
 
@@ -87,7 +89,7 @@ export class Emitter {
   /** A table with an entry for each character. */
   private table(entries: readonly number[]): string {
     return this.constant(
-      `characterTable(${JSON.stringify(String.fromCharCode(...entries.map((entry) => entry + 48)))})`,
+      `characterTable(${JSON.stringify(String.fromCharCode(...entries.map((entry) => entry + TABLE_ZERO)))})`,
     );
   }
 
@@ -95,7 +97,7 @@ export class Emitter {
     const codes = codesOf(set);
     if ((this.known & ~set) === 0n) return "true";
     if (codes.length === 1) return `(codes[at] === ${codes[0]})`;
-    return `(${this.table(membership(set))}[codes[at]] === 1)`;
+    return `(${this.table(membership(set))}[codes[at]] === ${TABLE_ZERO + 1})`;
   }
 
   /** Forgets what was known about the position. */
@@ -220,7 +222,7 @@ export class Emitter {
     const done = this.label();
     this.write(`${done}: switch (${this.table(keys.map((key) => groups.indexOf(key) + 1))}[codes[at]]) {`);
     for (const [index, key] of groups.entries()) {
-      this.write(`case ${index + 1}:`);
+      this.write(`case ${TABLE_ZERO + index + 1}:`);
       for (const part of pattern.parts.filter((_, position) => key[position] === "1")) {
         this.known = allCodes.reduce((set, code) => (keys[code] === key ? set | characterRange(code) : set), 0n);
         this.attempt(part, (next) => `${this.matchInto(result, part, next)} break ${done};`);

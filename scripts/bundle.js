@@ -1,8 +1,7 @@
-/** The last step of the build: joins the command into one file, and records V8's code cache for it. */
+/** The last step of the build: joins the command into one file, and records V8's code caches for it. */
 import { isAscii } from "node:buffer";
-import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 import launcher from "../dist/src/cli/launch.cjs";
 
@@ -24,6 +23,7 @@ buildSync({
   external: ["ohm-js", "workerpool"],
   // Less to read at every start. Names stay, for stack traces.
   minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 200,
   logLevel: "warning",
 });
@@ -40,37 +40,8 @@ buildSync({
   logLevel: "warning",
 });
 
-// V8 caches only the functions that have run, so compile something first.
-const { script, program } = launcher.load();
-// Each run listens for a closed pipe.
-process.stdout.setMaxListeners(0);
-const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
-for (const name of [
-  "whole-program",
-  "switch-calls",
-  "from-clang",
-  "loop-counters",
-  "extract",
-  "fuse-blocks",
-  "merge-functions",
-  "rerolled-calls",
-  "wide-integers",
-  "rebased-fields",
-  "early-exits",
-]) {
-  for (const cpu of ["cortex-m0", "cortex-m4"]) {
-    await program.main(["compile", `golden/${name}/input.ll`, "--cpu", cpu, "-o", join(scratch, "warm.o")]);
-  }
+for (const job of launcher.jobs) {
+  execFileSync(process.execPath, ["scripts/record-cache.js", job], { stdio: ["ignore", "ignore", "inherit"] });
 }
-await program.main(["as", "docs/examples/startup.s", "-o", join(scratch, "warm.o")]);
-const { write } = process.stdout;
-process.stdout.write = () => true;
-await program.main(["inspect", "golden/encodings/gnu-as.o"]);
-await program.main(["size", "diff", "golden/switch-calls/cortex-m0.o", "golden/switch-calls/cortex-m4.o"]);
-process.stdout.write = write;
-// A failure here is for the tests to report; the cache is merely colder.
-process.exitCode = 0;
-rmSync(scratch, { recursive: true });
-writeFileSync(launcher.cachePath, script.createCachedData());
 
 for (const path of Object.values(JSON.parse(readFileSync("package.json", "utf8")).bin)) chmodSync(path, 0o755);

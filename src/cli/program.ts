@@ -4,6 +4,7 @@
  */
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { writeOutput } from "../support/files.js";
 import { expandResponseFiles } from "../support/words.js";
 import { addAsCommand } from "./commands/as.js";
 import { addCcCommands } from "./commands/cc.js";
@@ -15,35 +16,34 @@ import { addSizeCommands } from "./commands/size.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
 import { respellMachineOptions } from "./options.js";
 
-/** In the order of the help text. `words` is the whole command line. */
-const commands: readonly ((program: Command, words: readonly string[]) => void)[] = [
-  addCompileCommand,
-  addRunCommand,
-  addCcCommands,
-  addOptCommand,
-  addAsCommand,
-  addInspectCommand,
-  addSizeCommands,
-];
+/** By name, in the order of the help text. `words` is the whole command line. */
+const commands = new Map<string, (program: Command, words: readonly string[]) => void>([
+  ["compile", addCompileCommand],
+  ["run", addRunCommand],
+  ["cc", addCcCommands],
+  ["opt", addOptCommand],
+  ["as", addAsCommand],
+  ["inspect", addInspectCommand],
+  ["size", addSizeCommands],
+]);
 
 async function dispatch(words: readonly string[]): Promise<void> {
   const program = new Command("thimble")
     .description(manifest.description)
     .version(`thimble ${manifest.version}`)
     .enablePositionalOptions()
-    .configureOutput({ outputError: (text, write) => write(`thimble: ${text}`) })
+    .configureOutput({
+      writeOut: (text) => writeOutput("-", text),
+      outputError: (text, write) => write(`thimble: ${text}`),
+    })
     .exitOverride();
-  for (const addCommand of commands) addCommand(program, words);
+  const named = commands.get(words[0]);
+  for (const addCommand of named ? [named] : commands.values()) addCommand(program, words);
   await program.parseAsync(respellMachineOptions(words), { from: "user" });
 }
 
 /** Sets `process.exitCode` on failure. A command whose check fails sets it itself. */
 export async function main(words: readonly string[]): Promise<void> {
-  // A reader that has seen enough, such as `head`, is no failure.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") process.stderr.write(`thimble: error: cannot write the output: ${error.message}\n`);
-    process.exit(error.code === "EPIPE" ? process.exitCode : ExitStatus.badInput);
-  });
   try {
     await dispatch(expandResponseFiles(words));
   } catch (error) {

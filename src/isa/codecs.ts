@@ -35,9 +35,8 @@ function filtered(describe: Codec["describe"], fits: (value: number, operands: r
 }
 
 function coreRegisters(registerMask: number): Codec {
-  const text = coreListText(registerMask);
   const { describe, encode, decode } = filtered(
-    () => text,
+    () => coreListText(registerMask),
     (register) => register >>> 4 === 0 && ((registerMask >> register) & 1) === 1,
   );
   return { fields: "", registerMask, describe, encode, decode };

@@ -32,20 +32,39 @@ interface Slice {
   readonly valueShift: number;
 }
 
+/** A word of a row's `bits`. Rows share most of them. */
+interface Token {
+  readonly name: string;
+  readonly width: number;
+  readonly fixedBits: number;
+}
+
+const tokens = new Map<string, Token>();
+
+function parseToken(text: string): Token {
+  const colon = text.indexOf(":");
+  const token =
+    text[0] <= "1"
+      ? { name: "", width: text.length, fixedBits: Number.parseInt(text, 2) }
+      : colon < 0
+        ? { name: text, width: usualWidth(text), fixedBits: 0 }
+        : { name: text.slice(0, colon), width: Number(text.slice(colon + 1)), fixedBits: 0 };
+  tokens.set(text, token);
+  return token;
+}
+
 function parseBits(bits: string): { fields: Field[]; fixedBits: number; fixedMask: number; width: number } {
-  const fields: Field[] = [];
+  const texts = bits.split(" ");
+  const fields = new Array<Field>(texts.length);
   let lowBit = 0;
   let fixedBits = 0;
   let fixedMask = 0;
-  for (const token of bits.split(" ").reverse()) {
-    const [name, statedWidth] = token.split(":");
-    const isFixed = token[0] === "0" || token[0] === "1";
-    const width = isFixed ? token.length : statedWidth ? Number(statedWidth) : usualWidth(name);
-    if (isFixed) {
-      fixedBits |= Number.parseInt(token, 2) << lowBit;
-      fixedMask |= (2 ** width - 1) << lowBit;
-    }
-    fields.unshift({ name: isFixed ? "" : name, lowBit, width });
+  for (let index = texts.length - 1; index >= 0; index--) {
+    const token = tokens.get(texts[index]) ?? parseToken(texts[index]);
+    const { name, width } = token;
+    fixedBits |= token.fixedBits << lowBit;
+    if (name === "") fixedMask |= (-1 >>> (32 - width)) << lowBit;
+    fields[index] = { name, lowBit, width };
     lowBit += width;
   }
   return { fields, fixedBits, fixedMask, width: lowBit };
@@ -53,14 +72,14 @@ function parseBits(bits: string): { fields: Field[]; fixedBits: number; fixedMas
 
 function usualWidth(name: string): number {
   if (name.startsWith("imm")) return Number.parseInt(name.slice(3), 10);
-  return /^(R|V|CR|cond)/.test(name) ? 4 : 1;
+  return name[0] === "R" || name[0] === "V" || name.startsWith("CR") || name === "cond" ? 4 : 1;
 }
 
 /** The fields that hold an operand whose codec names none. */
 function usualFields({ name, kind }: Operand, fields: readonly Field[]): Field[] {
-  const own = fields.find((field) => field.name === name || (name === "Rd" && /^Rd[nm]$/.test(field.name)));
+  const own = fields.find((field) => field.name === name || (name === "Rd" && field.name.startsWith("Rd")));
   if (own) return [own];
-  return kind === "core" ? [] : fields.filter((field) => /^i(mm\d+)?$/.test(field.name));
+  return kind === "core" ? [] : fields.filter((field) => field.name === "i" || field.name.startsWith("imm"));
 }
 
 function usualCodec(operand: Operand, fields: readonly Field[]): Codec {
@@ -112,7 +131,8 @@ export class Encoding implements Form {
   /** Where the `cond` field starts, or -1. */
   readonly conditionLowBit: number;
   readonly codecs: readonly Codec[];
-  private readonly slices: readonly (readonly Slice[])[];
+  /** Worked out on first use: most encodings are only ever priced or passed over. */
+  private slices: readonly (readonly Slice[])[] | null = null;
 
   constructor(
     readonly operation: Operation,
@@ -141,7 +161,6 @@ export class Encoding implements Form {
     this.setFlagsBit = setFlagsField ? 1 << setFlagsField.lowBit : 0;
     this.conditionLowBit = fields.find((field) => field.name === "cond")?.lowBit ?? -1;
     this.codecs = codecs;
-    this.slices = operation.operands.map((operand, position) => slicesOf(operand, codecs[position], fields));
   }
 
   fitsImmediates(operands: readonly number[]): boolean {
@@ -169,10 +188,11 @@ export class Encoding implements Form {
 
   /** The fixed bits and the operands, which must fit; the S and `cond` fields are left 0. */
   pack(operands: readonly number[]): number {
+    const allSlices = this.slices ?? this.findSlices();
     let bits = this.fixedBits;
     for (let position = 0; position < this.codecs.length; position++) {
       const contents = this.codecs[position].encode(operands[position], operands);
-      const slices = this.slices[position];
+      const slices = allSlices[position];
       for (let index = 0; index < slices.length; index++) {
         const { lowBit, mask, valueShift } = slices[index];
         bits |= ((contents >>> valueShift) & mask) << lowBit;
@@ -183,9 +203,10 @@ export class Encoding implements Form {
 
   /** The operands in bits that match the fixed ones, or null if this encoding does not allow them. */
   unpack(bits: number): number[] | null {
+    const allSlices = this.slices ?? this.findSlices();
     const operands = this.operation.zeros.slice();
     for (let position = 0; position < this.codecs.length; position++) {
-      const slices = this.slices[position];
+      const slices = allSlices[position];
       let contents = 0;
       let filled = 0;
       for (let index = 0; index < slices.length; index++) {
@@ -201,6 +222,12 @@ export class Encoding implements Form {
       operands[position] = value | 0;
     }
     return this.isPredictable(operands) ? operands : null;
+  }
+
+  private findSlices(): readonly (readonly Slice[])[] {
+    const { operation, codecs, fields } = this;
+    this.slices = operation.operands.map((operand, position) => slicesOf(operand, codecs[position], fields));
+    return this.slices;
   }
 
   private isPredictable(operands: readonly number[]): boolean {

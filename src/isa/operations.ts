@@ -1,5 +1,6 @@
 /** Finds operations in the table and compiles each on first use. */
 import { fail } from "../support/errors.js";
+import { addTo } from "../support/lists.js";
 import { has, type Target } from "../target/target.js";
 import { Encoding } from "./encoding.js";
 import type { Form } from "./instruction.js";
@@ -104,10 +105,7 @@ export function operationsWithMnemonic(mnemonic: string): Operation[] {
   if (!namesByMnemonic) {
     findRow();
     namesByMnemonic = new Map();
-    for (const { name, syntax } of rowsByName.values()) {
-      const key = mnemonicOf(syntax);
-      namesByMnemonic.set(key, [...(namesByMnemonic.get(key) ?? []), name]);
-    }
+    for (const { name, syntax } of rowsByName.values()) addTo(namesByMnemonic, mnemonicOf(syntax), name);
   }
   return (namesByMnemonic.get(mnemonic) ?? []).map((name) => operandsOf(name));
 }

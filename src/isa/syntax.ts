@@ -109,12 +109,23 @@ function parseOperand(marked: string): Operand {
   };
 }
 
+/** Operations share most of their operands. */
+const operandsByText = new Map<string, Operand>();
+
+function operandOf(marked: string): Operand {
+  const operand = operandsByText.get(marked) ?? parseOperand(marked);
+  operandsByText.set(marked, operand);
+  return operand;
+}
+
 function parsePattern(text: string, operands: Operand[]): Pattern {
-  const add = (part: string): number => operands.push(parseOperand(part)) - 1;
+  const add = (part: string): number => operands.push(operandOf(part)) - 1;
   const writeBack = text.endsWith("!");
   if (text.startsWith("'")) return { kind: "keyword", text: text.slice(1, -1) };
-  const [head, inside] = text.split(/[[\]]/);
-  if (inside === undefined) return { kind: "operand", position: add(text), writeBack };
+  const bracket = text.indexOf("[");
+  if (bracket < 0) return { kind: "operand", position: add(text), writeBack };
+  const head = text.slice(0, bracket);
+  const inside = text.slice(bracket + 1, text.indexOf("]"));
   if (head !== "") return { kind: "lane", register: add(head), lane: add(`#${inside}`) };
   const [base, second = "", shift = ""] = inside.split(", ");
   return {

@@ -45,10 +45,23 @@ export function readText(path: string): string {
   return decodeText(readBytes(path));
 }
 
+function stopWriting(error: NodeJS.ErrnoException): void {
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (error.code === "EPIPE") process.exit();
+  process.stderr.write(`thimble: error: cannot write the output: ${error.message}\n`);
+  process.exit(1);
+}
+
+/** Node takes milliseconds to make the stream, so it is not touched before it is needed. */
+function standardOutput(): NodeJS.WriteStream {
+  const { stdout } = process;
+  return stdout.listeners("error").includes(stopWriting) ? stdout : stdout.on("error", stopWriting);
+}
+
 /** Writes the whole file or leaves it as it was. */
 export function writeOutput(path: string, content: string | Uint8Array): void {
   if (path === "-") {
-    process.stdout.write(content);
+    standardOutput().write(content);
     return;
   }
   attempt(`write '${path}'`, () => {

@@ -23,11 +23,12 @@ export class NestingError extends Error {
   }
 }
 
-/** A small number for each character code, written as a character counted from "0". */
+/** What stands for 0 in a character table, so that its text is printable. */
+export const TABLE_ZERO = 48;
+
+/** A small number for each character code, counted from `TABLE_ZERO`. */
 export function characterTable(entries: string): Uint8Array {
-  const table = new Uint8Array(entries.length);
-  for (let code = 0; code < entries.length; code++) table[code] = entries.charCodeAt(code) - 48;
-  return table;
+  return Buffer.from(entries, "latin1");
 }
 
 /** Finds which of a list of words, if any, a run of word characters spells. */
@@ -41,7 +42,11 @@ export class Keywords {
   ) {
     const none: string[] = [];
     this.words = new Array(isWordCharacter.length).fill(none);
-    for (const word of words) this.words[word.charCodeAt(0)] = [...this.words[word.charCodeAt(0)], word];
+    for (let index = 0; index < words.length; index++) {
+      const first = words[index].charCodeAt(0);
+      if (this.words[first] === none) this.words[first] = [];
+      this.words[first].push(words[index]);
+    }
   }
 
   /** "" if there is none. */
@@ -51,7 +56,7 @@ export class Keywords {
       const word = candidates[index];
       let length = 1;
       while (length < word.length && codes[start + length] === word.charCodeAt(length)) length++;
-      if (length === word.length && this.isWordCharacter[codes[start + length]] === 0) return word;
+      if (length === word.length && this.isWordCharacter[codes[start + length]] === TABLE_ZERO) return word;
     }
     return "";
   }

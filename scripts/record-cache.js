@@ -1,0 +1,42 @@
+/** Records V8's code cache for one kind of job. V8 keeps only the functions that have run, so it does such jobs first. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import launcher from "../dist/src/cli/launch.cjs";
+
+const scratch = mkdtempSync(join(tmpdir(), "thimble-build-"));
+const output = ["-o", join(scratch, "warm.o")];
+const cpus = ["cortex-m0", "cortex-m4"];
+// biome-ignore format: a list
+const programs = [
+  "whole-program", "switch-calls", "from-clang", "loop-counters", "extract", "fuse-blocks", "merge-functions",
+  "rerolled-calls", "wide-integers", "rebased-fields", "early-exits",
+];
+const forEachCase = (command) => programs.flatMap((name) => cpus.map((cpu) => command(`golden/${name}`, cpu)));
+
+const commandsByJob = {
+  help: [["--version"], ["--help"]],
+  compile: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, ...output]),
+  as: [
+    ["as", "docs/examples/startup.s", ...output],
+    ["as", "golden/encodings/gnu-as.s", ...output],
+    ...forEachCase((folder, cpu) => ["as", `${folder}/${cpu}.s`, `-mcpu=${cpu}`, ...output]),
+  ],
+  report: [
+    ["inspect", "golden/encodings/gnu-as.o"],
+    ...forEachCase((folder, cpu) => ["inspect", `${folder}/${cpu}.o`]),
+    ["size", "diff", "golden/switch-calls/cortex-m0.o", "golden/switch-calls/cortex-m4.o"],
+  ],
+};
+
+const [job] = process.argv.slice(2);
+const { script, program } = launcher.load();
+// V8 would drop the functions that have not run lately, and mark the busy ones to get machine code in every run.
+setFlagsFromString("--no-flush-bytecode --no-sparkplug");
+for (const words of commandsByJob[job]) await program.main(words);
+setFlagsFromString("--flush-bytecode --sparkplug");
+// A failure here is for the tests to report; the cache is merely colder.
+process.exitCode = 0;
+rmSync(scratch, { recursive: true });
+writeFileSync(launcher.cachePathOf(job), script.createCachedData());
