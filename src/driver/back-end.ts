@@ -101,7 +101,7 @@ export function generateCode(context: BackEndContext, labels: ModuleLabels): Own
     );
   }
   step(OUTLINE_PASS, () => outliner.run());
-  const writer = new ItemWriter(labels);
+  const writer = new ItemWriter(labels, context.target.reservedRegisters);
   return [...bodies, ...outliner.fragments].map(({ owner, lines }, index) => ({
     unit: { label: labels.ofGlobal(owner), items: writer.write(lines) },
     owner,

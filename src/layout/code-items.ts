@@ -22,7 +22,10 @@ export class ItemWriter {
   private readonly marked = new Map<Mark, Label>();
   private statementCount = 0;
 
-  constructor(private readonly labels: ModuleLabels) {}
+  constructor(
+    private readonly labels: ModuleLabels,
+    private readonly reservedRegisters: number,
+  ) {}
 
   labelOf(mark: Mark, needsName = false): Label {
     let label = this.marked.get(mark);
@@ -122,7 +125,7 @@ export class ItemWriter {
       case "tail-call": {
         const target = this.calleeOf(line);
         if (target === null) return item(plain("bx", operands[registerCount - 1]));
-        return { kind: "tail-call", target, spareRegister: spareRegister(machine), provenance };
+        return { kind: "tail-call", target, spareRegister: spareRegister(machine, this.reservedRegisters), provenance };
       }
       case "return":
         return item(operands[registerCount] === 0 ? plain("bx", LR) : plain("pop", operands[registerCount]));
@@ -148,12 +151,12 @@ function tableInstruction(machine: MachineInstruction): Instruction {
   };
 }
 
-/** A low register in which the callee returns nothing. */
-function spareRegister({ boundary }: MachineInstruction): number {
-  const { clobbers, locations } = present(boundary);
-  const candidates = positionsOf(LOW_REGISTERS).reverse();
+/** A low register in which the callee returns nothing. It may well mean to change a reserved one. */
+function spareRegister({ boundary }: MachineInstruction, reservedRegisters: number): number {
+  const { clobbers, locations, convention } = present(boundary);
+  const candidates = positionsOf(LOW_REGISTERS & ~reservedRegisters).reverse();
   return (
     candidates.find((register) => !((clobbers >> register) & 1)) ??
-    present(candidates.find((register) => !locations.includes(register)))
+    present(candidates.find((register) => !(convention?.results ?? locations).includes(register)))
   );
 }

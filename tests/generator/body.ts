@@ -39,6 +39,8 @@ export interface Routine {
 export interface Surroundings {
   readonly dice: Dice;
   readonly palette: readonly string[];
+  /** An attribute for every function. */
+  readonly features: string;
   readonly regions: readonly Region[];
   readonly variables: readonly Variable[];
   readonly callees: readonly Routine[];

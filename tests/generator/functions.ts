@@ -107,7 +107,7 @@ export function headOf(routine: Routine, withNames: boolean): string {
   return `${convention}${result.attributes}${result.type} @${name}(${parameters})`;
 }
 
-export function chooseAttributes(dice: Dice, { hasLabelAddresses }: Body): string {
+export function chooseAttributes(dice: Dice, { hasLabelAddresses, around }: Body): string {
   const special = dice.weighted([
     [24, "minsize optsize"],
     [24, "minsize optsize noinline"],
@@ -117,5 +117,5 @@ export function chooseAttributes(dice: Dice, { hasLabelAddresses }: Body): strin
     [1, 'minsize optsize "frame-pointer"="all"'],
     [1, 'minsize optsize noinline section ".text.apart"'],
   ]);
-  return `${dice.oneIn(2) && !hasLabelAddresses ? "unnamed_addr " : ""}nounwind ${special}`;
+  return `${dice.oneIn(2) && !hasLabelAddresses ? "unnamed_addr " : ""}nounwind ${around.features} ${special}`;
 }

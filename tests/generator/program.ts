@@ -39,6 +39,7 @@ class ModuleWriter implements Surroundings {
     readonly dice: Dice,
     readonly palette: readonly string[],
     readonly motifs: Surroundings["motifs"],
+    readonly features: string,
   ) {}
 
   table(
@@ -154,7 +155,10 @@ export function generateProgram(seed: number, familyCount: number, omitted?: Rea
   const dice = new Dice(seed, omitted);
   const palette = choosePalette(dice);
   const motifs = [dice.twins(), dice.twins()];
-  const [subject, foreign] = [new ModuleWriter(dice, palette, motifs), new ModuleWriter(dice, palette, motifs)];
+  const features = dice.oneIn(5)
+    ? `"target-features"="+${dice.pick(["reserve-r6", "reserve-r9", "strict-align"])}"`
+    : "";
+  const [subject, foreign] = [0, 1].map(() => new ModuleWriter(dice, palette, motifs, features));
   for (const module of [subject, foreign])
     module.lines.push(`@shared = external global [${SHARED_BYTES} x i8], align 8`);
   subject.lines.push("@sum = global i32 0");

@@ -89,7 +89,7 @@ const harnesses = new Map<Machine, string>();
 export class Experiment {
   readonly program: Program;
   /** What thimble is given. */
-  readonly ir: string;
+  ir: string;
   private companions: string[];
   private expectation: Behaviour;
 

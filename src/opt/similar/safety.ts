@@ -45,14 +45,16 @@ export function canGiveCode(subject: IrFunction, isRunTimeHelper: (name: string)
 }
 
 /** Whether it names something that only its own comdat may name. */
+export function isInsideComdat(value: Value): boolean {
+  let isInside = false;
+  forEachGlobalIn(value, ({ isLocal, comdat }) => {
+    if (isLocal && comdat !== null) isInside = true;
+  });
+  return isInside;
+}
+
 export function reachesIntoComdat({ operands }: Instruction): boolean {
-  let reaches = false;
-  for (const operand of operands) {
-    forEachGlobalIn(operand, ({ isLocal, comdat }) => {
-      if (isLocal && comdat !== null) reaches = true;
-    });
-  }
-  return reaches;
+  return operands.some(isInsideComdat);
 }
 
 export function usesFloats(subject: IrFunction): boolean {

@@ -9,6 +9,7 @@ import { foldConstants } from "../fold.js";
 import { isWanted, type PassContext } from "../pass.js";
 import { promoteAllocas } from "../promote-allocas.js";
 import { instructionsOf } from "../similar/estimate.js";
+import { isInsideComdat } from "../similar/safety.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { constantAt } from "./contents.js";
 
@@ -20,7 +21,8 @@ export function loadedConstant(load: Instruction): Value | null {
   const { base, offsetBytes } = splitAddress(load.operands[0]);
   if (base?.kind !== "variable" || !base.isConstant || base.initializer === null) return null;
   if (base.isReplaceable || base.externallyInitialized || isInNamedSection(base)) return null;
-  return constantAt(base.initializer, offsetBytes, load.type);
+  const value = constantAt(base.initializer, offsetBytes, load.type);
+  return value !== null && isInsideComdat(value) ? null : value;
 }
 
 function foldLoads(subject: IrFunction): boolean {

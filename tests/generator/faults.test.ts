@@ -1,0 +1,37 @@
+/** Reduced programs that once went wrong. */
+import test from "ava";
+import { m0 } from "../support/machines.js";
+import { compileText, runProgram } from "../support/programs.js";
+
+test("a far tail call on Armv6-M does not undo the callee's write to a reserved register", (t) => {
+  const program = `
+    define void @set() noinline section ".text.far" "target-features"="+reserve-r7" {
+      call void asm sideeffect "movs r7, #42", "~{cc}"()
+      ret void
+    }
+    define void @pass() noinline {
+      tail call void @set()
+      ret void
+    }
+    define i32 @main() {
+      call void asm sideeffect "movs r7, #1", "~{cc}"()
+      call void @pass()
+      %r = call i32 asm sideeffect "mov $0, r7", "=l"()
+      ret i32 %r
+    }`;
+  t.is(runProgram(program, m0).status, 42);
+});
+
+test("a load from a comdat's constant does not become a reference to what is local to that comdat", (t) => {
+  const { module } = compileText(
+    `$table = comdat any
+    @text = internal constant i32 7, comdat($table)
+    @table = linkonce_odr constant ptr @text, comdat
+    define ptr @f() {
+      %p = load ptr, ptr @table
+      ret ptr %p
+    }`,
+    m0,
+  );
+  t.is(module.globals.get("f").blocks[0].first.op, "load");
+});
