@@ -27,8 +27,9 @@ export function chainBlocks({ blocks }: MachineFunction): MachineBlock[][] {
   const visitedBy = new Int32Array(blocks.length).fill(-1);
   const closesCycle = (from: number, to: number): boolean => {
     let at = to;
-    for (let steps = 0; at >= 0 && at !== from && steps <= blocks.length; steps++) at = follower[at];
-    return at >= 0;
+    // Walking back from the other end too stops the search at the shorter of two chains.
+    for (let back = from; at >= 0 && back >= 0 && at !== from; back = leader[back]) at = follower[at];
+    return at === from;
   };
   const link = (from: number, to: number): true => {
     if (follower[from] >= 0 && leader[follower[from]] === from) leader[follower[from]] = -1;

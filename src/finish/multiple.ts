@@ -15,6 +15,8 @@ import { D0, LOW_REGISTERS, S0, SP } from "../target/registers.js";
 import type { Target } from "../target/target.js";
 
 const WINDOW = 10;
+/** No instruction moves more registers. */
+const MAX_RUN = 14;
 const INDEXABLE = /^(ldr(s?[bh])?|str[bh]?)\.i$/;
 
 function isWordAccess({ name, isVolatile, alignBytes }: MachineInstruction): boolean {
@@ -77,6 +79,7 @@ class BlockJoiner {
     const { opcode, operands } = instructions[start];
     const run = [start];
     for (let at = start + 1; at < instructions.length && at < run[run.length - 1] + WINDOW; at++) {
+      if (run.length === MAX_RUN) break;
       if (writeSet(instructions[at - 1]) & (1 << operands[1]) || instructions[at].opcode.hasSideEffects) break;
       const next = instructions[at];
       if (next.opcode !== opcode || next.operands[1] !== operands[1] || !isWordAccess(next)) continue;

@@ -84,12 +84,23 @@ export class Block {
 
   /** Redirects every edge to `old`. */
   retarget(old: Block, replacement: Block): void {
-    this.setTargets(this.terminator.targets.map((target) => (target === old ? replacement : target)));
+    const { terminator } = this;
+    let at = terminator.targets.indexOf(old);
+    if (at < 0 || old === replacement) return;
+    // The other targets are left alone: a switch may have thousands, each of which is redirected in turn.
+    if (!terminator.targets.includes(replacement)) replacement.predecessors.push(this);
+    this.removeEdges([old]);
+    const targets = terminator.targets.slice();
+    for (; at >= 0; at = targets.indexOf(old, at + 1)) targets[at] = replacement;
+    terminator.targets = targets;
   }
 
   /** Makes this block's phis name `replacement` where they named `old`. */
   renameIncoming(old: Block, replacement: Block): void {
-    for (const phi of this.phis()) phi.targets = phi.targets.map((from) => (from === old ? replacement : from));
+    for (const phi of this.phis()) {
+      const position = phi.targets.indexOf(old);
+      if (position >= 0) phi.targets = phi.targets.with(position, replacement);
+    }
   }
 
   private addEdges(targets: readonly Block[]): void {

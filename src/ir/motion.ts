@@ -5,6 +5,8 @@ import { Flag, type Instruction, type Value } from "./instruction.js";
 
 /** How far any search along a block goes, which keeps the passes linear. */
 export const SCAN_LIMIT = 32;
+/** Without a limit, each select in a chain would move all the ones before it. */
+const MAX_DEFERRED = 64;
 
 const PINNING_ATTRIBUTES = ["nomerge", "noduplicate", "convergent", "returns_twice"];
 
@@ -49,8 +51,9 @@ export function isDeferrable(value: Value, point: Instruction): value is Instruc
 /** Moves whatever is computed before `point` only to give `value` to the top of `into`, a new block after `point`. */
 export function deferInto(value: Value, point: Instruction, into: Block): void {
   const pending = [value];
-  for (let at = pending.pop(); at !== undefined; at = pending.pop()) {
+  for (let at = pending.pop(), left = MAX_DEFERRED; at !== undefined && left > 0; at = pending.pop()) {
     if (!isDeferrable(at, point)) continue;
+    left--;
     into.insert(at, into.first);
     for (const operand of at.operands) pending.push(operand);
   }

@@ -108,8 +108,9 @@ export class MachineFunction {
   relink(): void {
     const order = reversePostorder(this.blocks);
     // A block address must still name something, even where no jump is left that could use it.
+    const reached = order.length < this.blocks.length ? new Set(order) : null;
     for (const block of this.blocks) {
-      if (block.addressOf === null || order.includes(block)) continue;
+      if (block.addressOf === null || reached === null || reached.has(block)) continue;
       block.instructions = [new MachineInstruction(opcodeNamed("unreachable"), [])];
       block.successors = [];
       order.push(block);

@@ -21,6 +21,9 @@ import type { IrFunction } from "../ir/module.js";
 import { reversePostorder } from "../support/graph.js";
 import type { FunctionPass } from "./pass.js";
 
+/** In a deep nest of joins, each would otherwise hand on the edges of all those inside it. */
+const MAX_BYPASSING_EDGES = 64;
+
 export function isDeadEnd(block: Block): boolean {
   return block.firstAfterPhis?.op === "unreachable";
 }
@@ -106,7 +109,8 @@ function phisOnlyPassThrough(block: Block, target: Block): boolean {
 
 /** Sends the predecessors of a block that only jumps straight to its target, where the target's phis allow. */
 function bypass(block: Block, target: Block): boolean {
-  if (target === block || block.firstAfterPhis !== block.last || !phisOnlyPassThrough(block, target)) return false;
+  if (target === block || block.firstAfterPhis !== block.last) return false;
+  if (block.predecessors.length > MAX_BYPASSING_EDGES || !phisOnlyPassThrough(block, target)) return false;
   const phis = target.phis();
   let changed = false;
   for (const source of block.predecessors.slice()) {

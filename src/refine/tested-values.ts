@@ -19,6 +19,7 @@ import { SCAN_LIMIT } from "../ir/motion.js";
 import { isEquality } from "../ir/predicates.js";
 import { present } from "../support/errors.js";
 import { Dominators } from "../support/graph.js";
+import { addTo } from "../support/lists.js";
 import { Feature, has } from "../target/target.js";
 import type { RefineContext, RefinePass } from "./choices.js";
 import { isFolded } from "./liveness.js";
@@ -41,8 +42,10 @@ function equalOnEdge(source: Block, join: Block, constant: Value): Local | null 
 
 function reuseInPhi(phi: Instruction, context: RefineContext): boolean {
   let changed = false;
-  for (const constant of new Set(phi.operands.filter(({ kind }) => kind === "integer"))) {
-    const positions = [...phi.operands.keys()].filter((position) => phi.operands[position] === constant);
+  const positionsOf = new Map<Value, number[]>();
+  for (const [position, operand] of phi.operands.entries())
+    if (operand.kind === "integer") addTo(positionsOf, operand, position);
+  for (const [constant, positions] of positionsOf) {
     const values = positions.flatMap((position) => equalOnEdge(phi.targets[position], phi.block, constant) ?? []);
     // Edges with one constant share the block that loads it, so it must go from all of them or none.
     if (values.length < positions.length) continue;

@@ -33,6 +33,8 @@ export class Pressure {
   readonly lastCharged: Int32Array;
   private readonly stamps: Int32Array;
   private stamp = 0;
+  /** The point that last stopped a piece, which is likely to stop the next too. */
+  private lastFull = -1;
   private readonly found: number[] = [];
 
   constructor(
@@ -128,8 +130,11 @@ export class Pressure {
 
   private hasRoom(first: number, last: number, width: number, isThrifty: boolean): boolean {
     const { room, costlyRoom } = this;
+    if (first <= this.lastFull && this.lastFull <= last && room[this.lastFull] < width) return false;
     for (let point = first; point <= last; point++) {
-      if (room[point] < (isThrifty ? width + costlyRoom[point] : width)) return false;
+      if (room[point] >= (isThrifty ? width + costlyRoom[point] : width)) continue;
+      this.lastFull = point;
+      return false;
     }
     return true;
   }

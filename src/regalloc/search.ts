@@ -12,6 +12,8 @@ const MAX_GROUP = 24;
 const MAX_CHAIN = 48;
 const MAX_EVICTIONS = 12;
 const MAX_COLOURS_TRIED = 4;
+/** Pricing a web takes time for each term and neighbour, so one with more is not moved for the sake of each neighbour. */
+const MAX_FOLLOWER_WEIGHT = 1500;
 /** What it is thought to cost to take the register that a neighbour hopes for. */
 const DASHED_HOPE_UNITS = 0.75 * UNITS_PER_BYTE;
 
@@ -19,6 +21,7 @@ export class Search {
   /** By web: the last attempt that moved it. */
   private readonly movedIn: Int32Array;
   private attempt = 0;
+  private isImproving = false;
   private readonly moved: number[] = [];
   private readonly penalties = new Int32Array(UNCOLOURED + 1);
 
@@ -45,6 +48,7 @@ export class Search {
 
   /** Sweeps until nothing improves, or `rounds` times. */
   improve(rounds: number): void {
+    this.isImproving = true;
     for (let round = 0, improved = true; improved && round < rounds; round++) {
       improved = false;
       for (const web of this.colouring.webs.inOrder) if (this.improveOne(web)) improved = true;
@@ -150,6 +154,13 @@ export class Search {
     this.colouring.begin();
   }
 
+  /** Whether the web is too heavy to move for another's sake, unless that one has no register at all. */
+  private isTooHeavy(web: number, instigator: number): boolean {
+    if (web === instigator || !this.isImproving) return false;
+    const { starts } = this.colouring.webs.neighbours;
+    return this.colouring.costs.termCount(web) + starts[web + 1] - starts[web] > MAX_FOLLOWER_WEIGHT;
+  }
+
   private enlist(web: number): void {
     this.movedIn[web] = this.attempt;
     this.moved.push(web);
@@ -168,7 +179,7 @@ export class Search {
         const partner = partners.items[at];
         const isFellow =
           partner >= FIRST_VIRTUAL && movedIn[partner] !== this.attempt && colouring.colours[partner] === old;
-        if (isFellow && colouring.isAllowed(partner, colour)) this.enlist(partner);
+        if (isFellow && colouring.isAllowed(partner, colour) && !this.isTooHeavy(partner, web)) this.enlist(partner);
       }
     }
     for (const member of moved) colouring.assign(member, colour);
@@ -178,7 +189,8 @@ export class Search {
       for (let at = neighbours.starts[mover]; at < neighbours.starts[mover + 1]; at++) {
         const occupant = neighbours.items[at];
         if ((colouring.held[occupant] & colouring.held[mover]) === 0) continue;
-        if (movedIn[occupant] === this.attempt || ++evictions > MAX_EVICTIONS) return false;
+        if (movedIn[occupant] === this.attempt || ++evictions > MAX_EVICTIONS || this.isTooHeavy(occupant, web))
+          return false;
         let home = colouring.cheapest(occupant, colouring.freeUnits(occupant));
         if (home < 0) {
           home = colouring.colours[mover] === colour ? refuge : colour;
@@ -204,6 +216,7 @@ export class Search {
     for (let next = 0; next < moved.length; next++) {
       const member = moved[next];
       if (moved.length > MAX_CHAIN || !colouring.isAllowed(member, otherOf(member))) return false;
+      if (this.isTooHeavy(member, web)) return false;
       for (let at = neighbours.starts[member]; at < neighbours.starts[member + 1]; at++) {
         const other = neighbours.items[at];
         if ((held[other] & both) !== 0 && movedIn[other] !== this.attempt) this.enlist(other);

@@ -45,7 +45,7 @@ export class Dominators<Node extends GraphNode<Node>> {
     for (let rank = 0; rank < count; rank++) this.rank[this.order[rank].index] = rank;
     this.parentRank = new Int32Array(count).fill(-1);
     this.parentRank[0] = 0;
-    while (this.refineParents());
+    for (const climbedFor = new Int32Array(count); this.refineParents(climbedFor); ) climbedFor.fill(0);
     this.subtreeSize = new Int32Array(count).fill(1);
     for (let rank = count - 1; rank > 0; rank--) this.subtreeSize[this.parentRank[rank]] += this.subtreeSize[rank];
     this.preorder = new Int32Array(count);
@@ -87,18 +87,25 @@ export class Dominators<Node extends GraphNode<Node>> {
     return nodes;
   }
 
-  private refineParents(): boolean {
+  /** `climbedFor` holds the last join that passed each node, so that a join with many predecessors passes it once. */
+  private refineParents(climbedFor: Int32Array): boolean {
+    const { parentRank } = this;
     let changed = false;
     for (let rank = 1; rank < this.order.length; rank++) {
       const { predecessors } = this.order[rank];
       let parent = -1;
-      // Latest first: a join with many predecessors down one chain then climbs that chain only once.
       for (let position = predecessors.length - 1; position >= 0; position--) {
-        const from = this.rank[predecessors[position].index];
-        if (from >= 0 && this.parentRank[from] >= 0) parent = parent < 0 ? from : this.meet(parent, from);
+        let from = this.rank[predecessors[position].index];
+        if (from < 0 || parentRank[from] < 0) continue;
+        if (parent < 0) parent = from;
+        while (from !== parent && climbedFor[from] !== rank) {
+          climbedFor[Math.max(from, parent)] = rank;
+          if (from > parent) from = parentRank[from];
+          else parent = parentRank[parent];
+        }
       }
-      if (this.parentRank[rank] !== parent) changed = true;
-      this.parentRank[rank] = parent;
+      if (parentRank[rank] !== parent) changed = true;
+      parentRank[rank] = parent;
     }
     return changed;
   }
