@@ -11,7 +11,7 @@ export const edgeWords = [
   0, 1, -1, 2, 3, 7, 8, 10, 15, 16, 31, 48, 127, 128, 208, 255, 256, 257, -48, -128, -256, 0xff00, 0x7fff, 0x8000,
   0xffff, 0x10000, 0x12345, 0x12349, 0xffffff, 0x7fffffff, -0x80000000, -0x10000,
 ];
-const predicates = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
+export const predicates = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const pair = structType([i32, i32]);
 const callee = new IrFunction("observe", plainPrototype(functionType(i32, [i32])));
 const signature = (count) => ({
@@ -22,9 +22,16 @@ const signature = (count) => ({
 });
 
 /** The first of the four parameters is an aligned address. */
-export function randomFunction(tape, isThumb2) {
+export function emptyFunction() {
   const subject = new IrFunction("f", plainPrototype(functionType(i32, [i32, i32, i32, i32])));
   subject.signature = signature(4);
+  return subject;
+}
+
+export const callObserver = (builder, value) => builder.call(callee, callee.prototype, [value], signature(1));
+
+export function randomFunction(tape, isThumb2) {
+  const subject = emptyFunction();
   const global = new GlobalVariable("g", arrayType(i8, 8192));
   const builder = new Builder(subject.addBlock());
   let position = 0;
@@ -152,7 +159,7 @@ export function randomFunction(tape, isThumb2) {
       const kind = next(depth > 0 ? 9 : 6);
       if (kind < 2) words.push(word(3));
       else if (kind < 5) access(operand(2));
-      else if (kind === 5) words.push(builder.call(callee, callee.prototype, [operand(3)], signature(1)));
+      else if (kind === 5) words.push(callObserver(builder, operand(3)));
       else (kind === 8 ? loop : diamond)(depth);
     }
   }
