@@ -15,6 +15,7 @@ const programs = {
   chromium: "chromium",
   cmake: "cmake",
   make: "make",
+  "ninja-build": "ninja",
   git: "git",
 };
 const libraries = ["libnewlib-arm-none-eabi", "libstdc++-arm-none-eabi-dev", "picolibc-arm-none-eabi"];

@@ -30,6 +30,9 @@ export class Invocation {
   isVerbose = false;
   /** False under `-fno-lto`. */
   joinsProgram = true;
+  /** Under `-flto=thin`, the link step compiles each file by itself, as a plan says. */
+  isThin = false;
+  readonly thin: { cacheFolder?: string; profilePath?: string; jobs?: number } = {};
   reportsStack = false;
   reportsSizes = false;
   usesSmallRuntime = false;
@@ -67,7 +70,13 @@ const rules: readonly Rule[] = [
   [/^-o(.+)$/s, (it, path) => (it.output = path)],
   [/^-O(.*)$/, (it, level) => (it.level = level)],
   [/^(?:-v|--verbose)$/, (it) => (it.isVerbose = true)],
-  [/^-f(no-)?lto(?:=.*)?$/, (it, no) => (it.joinsProgram = !no)],
+  [
+    /^-f((?:no-)?lto(?:=.*)?)$/,
+    (it, kind) => ([it.joinsProgram, it.isThin] = [!kind.startsWith("no-"), kind === "lto=thin"]),
+  ],
+  [/^-flto-jobs=([1-9]\d*)$/, (it, count) => (it.thin.jobs = Number(count))],
+  [/^--thin-cache=(.+)$/s, (it, folder) => (it.thin.cacheFolder = folder)],
+  [/^--thin-profile=(.+)$/s, (it, path) => (it.thin.profilePath = path)],
   [/^-fstack-usage$/, (it) => (it.reportsStack = true)],
   [/^-fuse-ld=(.*)$/, (it, linker) => (it.usesLld = linker.includes("lld"))],
   [/^-Wa,(.*)$/s, (it, list) => it.assemblerFlags.push(...list.split(","))],

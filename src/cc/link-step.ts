@@ -3,9 +3,8 @@
  * (plan.ts, whole-program.ts), and the project's own linker links that with the rest.
  */
 import { type Compilation, compileInputs } from "../driver/compile.js";
-import type { CompileOptions } from "../driver/options.js";
 import { withScratchFolder } from "../driver/tools.js";
-import type { ObjectSymbol } from "../elf/object.js";
+import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
 import { hasCallFrames, smallHelpers } from "../image/runtime.js";
 import { redirectRelocations } from "../image/symbols.js";
@@ -41,7 +40,7 @@ async function compileItems(invocation: Invocation): Promise<{ items: string[]; 
  * A joined program knows more alignments, and so may call `__aeabi_memcpy4` where its files called `__aeabi_memcpy`.
  * If the project defines only the latter, the library's would come in beside it, so the calls go to the one in use.
  */
-function objectBytes({ object }: Compilation, { mentions }: Survey): Uint8Array {
+function objectBytes(object: ObjectFile, { mentions }: Survey): Uint8Array {
   const renamed = new Map<ObjectSymbol, ObjectSymbol>();
   for (const symbol of object.symbols) {
     const name = symbol.name.match(/^__aeabi_mem[a-z]+(?=[48]$)/)?.[0];
@@ -53,14 +52,18 @@ function objectBytes({ object }: Compilation, { mentions }: Survey): Uint8Array 
   return writeElf({ ...object, symbols: [...new Set(object.symbols.map(resolve))] });
 }
 
-async function compilePlan(plan: Plan, script: ScriptFacts, facts: Survey, options: CompileOptions): Promise<Outcome> {
+async function compilePlan(plan: Plan, script: ScriptFacts, facts: Survey, invocation: Invocation): Promise<Outcome> {
+  const { options, isThin } = invocation;
   const singles = new Map<Part, Compilation>();
   for (const part of plan.apart.keys()) {
     const { file, ir, sourcePath, functionSections } = part;
     if (!isMovable(file, script)) continue;
     singles.set(part, compileInputs([{ name: `${sourcePath} (as IR)`, text: ir }], { ...options, functionSections }));
   }
-  return { program: plan.joined.length > 0 ? await compileWholeProgram(plan, facts, options) : null, singles };
+  if (plan.joined.length === 0) return { program: null, singles };
+  if (!isThin) return { program: await compileWholeProgram(plan, facts, options), singles };
+  const { compileThinProgram } = await import("./thin-program.js");
+  return { program: await compileThinProgram(plan, facts, invocation), singles };
 }
 
 export async function link(invocation: Invocation, isCxx: boolean): Promise<void> {
@@ -82,18 +85,22 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
   for (const [{ sourcePath }, reason] of invocation.isVerbose ? plan.apart : []) {
     process.stderr.write(`thimble: note: '${sourcePath}' stays apart: ${reason}\n`);
   }
-  const outcome = await compilePlan(plan, script, facts, invocation.options);
+  const outcome = await compilePlan(plan, script, facts, invocation);
   const frames = finalFrames(plan, outcome, invocation);
   checkFinalFrames(frames, plan, invocation);
 
   const { program, singles } = outcome;
   const replacements = new Map<string, Uint8Array | null>(plan.joined.map(({ marker }) => [marker, null]));
-  for (const [{ marker }, single] of singles) replacements.set(marker, objectBytes(single, facts));
+  for (const [{ marker }, single] of singles) replacements.set(marker, objectBytes(single.object, facts));
   let final = line;
-  if (program)
-    final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, memoryFile(PROGRAM_NAME, objectBytes(program, facts)));
+  if (program) {
+    const objects = program.objects.map((object) => memoryFile(PROGRAM_NAME, objectBytes(object, facts)));
+    final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, ...objects);
+  }
   if (invocation.usesSmallRuntime) {
-    const withFrames = [program, ...singles.values()].some((each) => each && hasCallFrames(each.object));
+    const withFrames = [...(program?.objects ?? []), ...Array.from(singles.values(), ({ object }) => object)].some(
+      hasCallFrames,
+    );
     const helpers = smallHelpers(program?.target ?? (await targetOf(invocation)), withFrames);
     final = await withSmallRuntime(linker, final, replacements, helpers);
   }

@@ -3,7 +3,7 @@
  * behaviour would change on joining stays apart.
  */
 import { basename } from "node:path";
-import { chooseTarget } from "../driver/choose-target.js";
+import { chooseTarget, sharedSettings } from "../driver/choose-target.js";
 import { runTimeHelpers } from "../ir/internalize.js";
 import type { GlobalValue, Module } from "../ir/module.js";
 import { parseModule } from "../ir/parse/parse.js";
@@ -70,13 +70,7 @@ function mostCommon(keys: readonly string[]): string | undefined {
   return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
-const settingsOf = ({ module }: Part): string =>
-  JSON.stringify([
-    chooseTarget([module], {}),
-    module.dataLayout,
-    module.flags.get("wchar_size"),
-    module.flags.get("min_enum_size"),
-  ]);
+const settingsOf = ({ module }: Part): string => sharedSettings(module, chooseTarget([module], {}));
 
 /** Whether a changed copy in another folder would match the same patterns. */
 export function isMovable(file: LinkFile, script: ScriptFacts): boolean {

@@ -1,16 +1,24 @@
 /** What joining a program into one object takes away: each file's frame sizes, and sizes by source file. */
 import type { Compilation } from "../driver/compile.js";
-import { sourceFilesOf, sourceOf } from "../driver/source-files.js";
+import type { ObjectFile } from "../elf/object.js";
 import { measure } from "../report/size/measure.js";
 import { rowsBy } from "../report/size/report.js";
 import { isFile, writeOutput } from "../support/files.js";
+import type { Target } from "../target/target.js";
 import type { Invocation } from "./arguments.js";
 import { replaceExtension } from "./compile-step.js";
 import { checkFrames, type Frame, frameLimits, framesOf, printStackUsage } from "./frames.js";
 import type { Part, Plan } from "./plan.js";
 
+/** The joined parts, compiled: to one object, or under `-flto=thin` to one each. */
+export interface Program {
+  readonly objects: readonly ObjectFile[];
+  readonly target: Target;
+  frames(): readonly Frame[];
+}
+
 export interface Outcome {
-  readonly program: Compilation | null;
+  readonly program: Program | null;
   /** The parts that stay apart, compiled again at the link step's effort. */
   readonly singles: ReadonlyMap<Part, Compilation>;
 }
@@ -18,16 +26,11 @@ export interface Outcome {
 const isFrom = (frame: Frame, { sourcePath }: Part): boolean => frame.sourcePaths.includes(sourcePath);
 
 /** Of what the link step has compiled. */
-export function finalFrames(
-  { joined, participants }: Plan,
-  { program, singles }: Outcome,
-  invocation: Invocation,
-): Frame[] {
+export function finalFrames({ participants }: Plan, { program, singles }: Outcome, invocation: Invocation): Frame[] {
   const isAsked = participants.some((cargo) => cargo.stackUsage !== null || cargo.frameLimits?.length);
   if (!isAsked && !invocation.reportsStack && frameLimits(invocation.compileFlags).length === 0) return [];
-  const files = sourceFilesOf(joined.map(({ ir, sourcePath }) => ({ name: sourcePath, text: ir })));
   return [
-    ...(program ? framesOf(program, (symbol) => sourceOf(files, symbol)) : []),
+    ...(program?.frames() ?? []),
     ...[...singles].flatMap(([{ sourcePath }, single]) => framesOf(single, () => [sourcePath])),
   ];
 }
@@ -57,8 +60,11 @@ export function writeStackUsage(frames: readonly Frame[], plan: Plan, outcome: O
 }
 
 /** A function that was inlined counts where it landed. The rows add up to the object. */
-export function sizesByFile({ object, target }: Compilation): string {
-  const { report } = measure("", [{ name: "", file: object, isLinked: false, target, sourceText: () => "" }]);
+export function sizesByFile({ objects, target }: Program): string {
+  const { report } = measure(
+    "",
+    objects.map((file) => ({ name: "", file, isLinked: false, target, sourceText: () => "" })),
+  );
   const line = (flash: number | string, ram: number | string, name: string): string =>
     `${String(flash).padStart(8)}${String(ram).padStart(8)}  ${name}\n`;
   const rows = [...rowsBy(report, "file"), { ...report, name: "total" }];

@@ -3,13 +3,16 @@ import { availableParallelism } from "node:os";
 import { type Compilation, compileModule, flashBytes } from "../driver/compile.js";
 import { openModule } from "../driver/optimize.js";
 import type { CompileOptions, TextInput } from "../driver/options.js";
+import { sourceFilesOf, sourceOf } from "../driver/source-files.js";
 import { programVariants, smallestOf } from "../driver/variants.js";
 import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { runTimeHelpers } from "../ir/internalize.js";
 import type { IrFunction, Module } from "../ir/module.js";
 import { forEachReference } from "../ir/references.js";
 import { withAttribute } from "./compile-step.js";
+import { type Frame, framesOf } from "./frames.js";
 import { assemblyLabels, type Part, type Plan } from "./plan.js";
+import type { Program } from "./reports.js";
 import type { Survey } from "./survey.js";
 
 /** Start-up code calls these before memory and the FPU are ready, so their prologues must stay where they are. */
@@ -48,6 +51,11 @@ function guardedText({ ir, module, pinned, sourcePath }: Part, startUpNames: Rea
   return { name: `${sourcePath} (as IR)`, text: lines.join("\n") };
 }
 
+export function guardedInputs({ joined }: Plan): TextInput[] {
+  const startUpNames = startUpCallees(joined);
+  return joined.map((part) => guardedText(part, startUpNames));
+}
+
 function adjustForLinker(module: Module, plan: Plan, { liveNames }: Survey): void {
   for (const name of plan.exports) {
     const global = module.globals.get(name);
@@ -64,7 +72,7 @@ function adjustForLinker(module: Module, plan: Plan, { liveNames }: Survey): voi
 }
 
 /** A name that only deleted code used must still fetch its archive member, which may have a constructor. */
-function withFormerReferences(object: ObjectFile, { joined }: Plan): ObjectFile {
+export function withFormerReferences(object: ObjectFile, { joined }: Plan): ObjectFile {
   const known = new Set(
     [...object.symbols, ...joined.flatMap(({ definitions }) => definitions.filter(({ isLocal }) => !isLocal))].map(
       ({ name }) => name,
@@ -81,9 +89,8 @@ function withFormerReferences(object: ObjectFile, { joined }: Plan): ObjectFile 
   return { ...object, symbols: [...object.symbols, ...former.values()] };
 }
 
-export async function compileWholeProgram(plan: Plan, survey: Survey, options: CompileOptions): Promise<Compilation> {
-  const startUpNames = startUpCallees(plan.joined);
-  const inputs = plan.joined.map((part) => guardedText(part, startUpNames));
+export async function compileWholeProgram(plan: Plan, survey: Survey, options: CompileOptions): Promise<Program> {
+  const inputs = guardedInputs(plan);
   const variants = await programVariants(inputs, plan.exports, options.effort ?? "normal", availableParallelism());
   const compile = (variant: readonly TextInput[]): Compilation => {
     const context = openModule(variant, options);
@@ -91,5 +98,9 @@ export async function compileWholeProgram(plan: Plan, survey: Survey, options: C
     return compileModule(context, variant, { ...options, exports: [] }, () => [...plan.exports]);
   };
   const best = smallestOf(variants, compile, ({ object }) => flashBytes(object));
-  return { ...best, object: withFormerReferences(best.object, plan) };
+  const frames = (): Frame[] => {
+    const files = sourceFilesOf(plan.joined.map(({ ir, sourcePath }) => ({ name: sourcePath, text: ir })));
+    return framesOf(best, (symbol) => sourceOf(files, symbol));
+  };
+  return { objects: [withFormerReferences(best.object, plan)], target: best.target, frames };
 }

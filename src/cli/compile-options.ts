@@ -24,22 +24,33 @@ export function splitOperands(operands: readonly string[], words: readonly strin
   return { paths: operands.slice(0, operands.length - clangFlags.length), clangFlags };
 }
 
-export function addCompileOptions(command: Command): Command {
-  return addTargetOptions(command)
-    .option("--export <names>", "keep only these symbols visible, and what they use", collectNames)
+export function addExportOption(command: Command): Command {
+  return command.option("--export <names>", "keep only these symbols visible, and what they use", collectNames);
+}
+
+/** Which passes run, and how hard they try. */
+export function addPassOptions(command: Command): Command {
+  return command
     .addOption(
       new Option("--effort <level>", "how hard to search").choices(["quick", "normal", "max"]).default("normal"),
     )
     .option("--disable <passes>", "leave these passes out", collectNames)
     .option("--force <passes>", "transform wherever it is legal, whatever it costs", collectNames)
-    .option("--verify", "run every checker after every pass")
+    .option("--verify", "run every checker after every pass");
+}
+
+export function addTracingOptions(command: Command): Command {
+  return command
     .option("--print-after <passes>", "print the code after these passes, or after all", collectNames)
-    .option("--bisect <count>", "make only the first so many optional transformations, and list them", countFrom(0))
-    .option(
-      "-j, --jobs <count>",
-      "how many processes or threads may run at once (default: one for each core)",
-      countFrom(1),
-    );
+    .option("--bisect <count>", "make only the first so many optional transformations, and list them", countFrom(0));
+}
+
+export function addCompileOptions(command: Command): Command {
+  return addTracingOptions(addPassOptions(addExportOption(addTargetOptions(command)))).option(
+    "-j, --jobs <count>",
+    "how many processes or threads may run at once (default: one for each core)",
+    countFrom(1),
+  );
 }
 
 export function compileOptionsOf(flags: CompileFlags): CompileOptions {

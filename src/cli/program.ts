@@ -13,6 +13,7 @@ import { addInspectCommand } from "./commands/inspect.js";
 import { addOptCommand } from "./commands/opt.js";
 import { addRunCommand } from "./commands/run.js";
 import { addSizeCommands } from "./commands/size.js";
+import { addThinCommands } from "./commands/thin.js";
 import { describeFailure, ExitStatus } from "./diagnostics.js";
 import { respellMachineOptions } from "./options.js";
 
@@ -21,6 +22,7 @@ const commands = new Map<string, (program: Command, words: readonly string[]) =>
   ["compile", addCompileCommand],
   ["run", addRunCommand],
   ["cc", addCcCommands],
+  ["thin", addThinCommands],
   ["opt", addOptCommand],
   ["as", addAsCommand],
   ["inspect", addInspectCommand],

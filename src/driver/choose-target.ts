@@ -95,3 +95,8 @@ export function chooseTarget(inputs: readonly Module[], request: TargetRequest, 
   const lacksDsp = optionSets.some((features) => features.has("-dsp"));
   return lacksDsp ? { ...target, features: target.features & ~Feature.dsp } : target;
 }
+
+/** Modules that differ in this cannot be compiled as one. */
+export function sharedSettings({ dataLayout, flags }: Module, target: Target): string {
+  return JSON.stringify([target, dataLayout, flags.get("wchar_size"), flags.get("min_enum_size")]);
+}

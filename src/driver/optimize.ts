@@ -14,7 +14,7 @@ import { checkNames, checkPassOptions } from "./pass-names.js";
 import { Ledger, PassRunner } from "./pass-runner.js";
 import { type IrPass, irPasses } from "./passes.js";
 
-function parseAndVerify({ name, text }: TextInput, ledger: Ledger): Module {
+export function parseAndVerify({ name, text }: TextInput, ledger: Ledger): Module {
   const module = ledger.step("parse", null, () => parseModule(text, name));
   ledger.step("verify", null, () => verifyModule(module));
   return module;

@@ -7,7 +7,12 @@ const helperName =
 
 /** Tells whether generated code may call a symbol although the IR has no call to it. */
 export function runTimeHelpers(module: Module): (name: string) => boolean {
-  const names = [...module.globals.keys()];
+  return helpersAmong(module.globals.keys());
+}
+
+/** The same, from the names that the IR declares. */
+export function helpersAmong(declared: Iterable<string>): (name: string) => boolean {
+  const names = [...declared];
   const intrinsics = new Set(names.filter((name) => /^llvm\..*f\d+\b/.test(name)).map((name) => name.split(".")[1]));
   if (intrinsics.has("roundeven")) intrinsics.add("nearbyint");
   if (intrinsics.has("sincos")) intrinsics.add("sin").add("cos");

@@ -7,6 +7,8 @@ compiles the whole program again as one. Its own options:
   --effort=quick|normal|max  how hard the link step searches
   --small-runtime            link small, slower division and memory helpers in place of the libraries'
   --sizes-by-file            write OUTPUT.sizes: flash and RAM by source file
+  -flto=thin                 link by thin mode: a back end for each file, in parallel and cached
+  --thin-cache=FOLDER, --thin-profile=FILE, -flto-jobs=N        its cache, hot functions and threads
   --verify, --disable=PASS,..., --force=PASS,..., --bisect=N    as for thimble compile
   -v                         show each command, and why a file stays out of the whole program`;
 

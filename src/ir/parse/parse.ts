@@ -46,7 +46,8 @@ function readFunction(reader: Reader, scope: Scope, { start, end }: Entity, { pa
   reader.scope = null;
 }
 
-export function parseModule(text: string, file: string): Module {
+/** A function that `wantsBody` turns down keeps its linkage, so such a module is only for picking definitions from. */
+export function parseModule(text: string, file: string, wantsBody?: (name: string) => boolean): Module {
   const reader = new Reader(text.startsWith("\ufeff") ? text.slice(1) : text, file);
   const { module } = reader;
   checkIsText(reader);
@@ -55,8 +56,11 @@ export function parseModule(text: string, file: string): Module {
   reader.metadata.readModuleFlags();
   reader.types.resolveAll();
   const headers = declareGlobals(reader, entities);
+  // The address of a label can be read only with the label's function.
+  const readsAll = !wantsBody || text.includes("blockaddress");
   for (const { global, isDeclaration } of headers.values()) {
-    if (global.kind === "function" && !isDeclaration) reader.scopes.set(global, new Scope(reader, global));
+    if (global.kind === "function" && !isDeclaration && (readsAll || wantsBody(global.name)))
+      reader.scopes.set(global, new Scope(reader, global));
   }
   for (const [entity, header] of headers) {
     const scope = reader.scopes.get(header.global);

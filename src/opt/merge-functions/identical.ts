@@ -74,7 +74,7 @@ function isFinal({ linkage, comdat, isLocal }: IrFunction): boolean {
   return comdat === null && (isLocal || linkage === "external");
 }
 
-function isAddressIdle({ unnamedAddress, isLocal }: IrFunction): boolean {
+export function isAddressIdle({ unnamedAddress, isLocal }: IrFunction): boolean {
   return unnamedAddress === "global" || (unnamedAddress === "local" && isLocal);
 }
 
