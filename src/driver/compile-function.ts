@@ -92,11 +92,12 @@ function compileWith(
     context.runPass(name, subject, work, () => printMachineFunction(machine));
   step("allocate", () => {
     const preserved = allocatable & ~convention.clobbers;
-    const rounds = purpose === "survey" ? 0 : searchRounds[effort];
+    const rounds = purpose === "survey" || context.effort === "quick" ? 0 : searchRounds[effort];
     machine = allocateRegisters(selected, {
       allocatable,
       preserved,
       searchRounds: rounds,
+      joinsVariables: context.effort !== "quick",
       verifies: context.verifies && purpose === "final",
     });
   });

@@ -50,7 +50,10 @@ class ModuleCompiler {
   private readonly privacy: boolean[];
   /** By node: AAPCS, compacted where that is allowed. */
   private readonly first: Convention[];
-  private readonly selected: Lifetimes[];
+  /** By node; kept only while it may be compiled again. */
+  private readonly selected: Lifetimes[] = [];
+  private readonly lookup: ConventionLookup;
+  private readonly searches: boolean;
   /** By node: its last compilation, and everything that it depended on. */
   private readonly latest: ({ key: string; compiled: FinishedFunction } | undefined)[] = [];
 
@@ -69,17 +72,16 @@ class ModuleCompiler {
         : standardConvention(present(node.legal.signature))),
       isOpen: true,
     }));
-    const lookup: ConventionLookup = (call, signature) => {
+    this.lookup = (call, signature) => {
       const callee = graph.calleeOf(call);
       const isKnown = callee?.isExact && isSameSignature(signature, present(callee.legal.signature));
       return isKnown ? this.first[callee.index] : standardConvention(signature);
     };
-    this.selected = nodes.map(({ legal, index }) => selectFunction(legal, context, this.first[index], lookup));
+    this.searches = this.isEnabled && context.effort !== "quick" && nodes.some(({ sites }) => sites.length > 0);
   }
 
   run(): CompiledModule {
-    const { graph, context, first } = this;
-    const searches = this.isEnabled && context.effort !== "quick" && graph.nodes.some(({ sites }) => sites.length > 0);
+    const { graph, context, first, searches } = this;
     const baseline = this.compileAll(first, searches ? "survey" : "final");
     const baseBytes = baseline.map(({ frame }) => frame.stackBytes);
     const accountOf = (growths: readonly number[]): StackAccount => new StackAccount(graph, baseBytes, growths);
@@ -152,7 +154,9 @@ class ModuleCompiler {
       );
       const key = `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}`;
       if (this.latest[node.index]?.key !== key) {
-        const selected = this.selected[node.index];
+        const selected =
+          this.selected[node.index] ?? selectFunction(node.legal, context, this.first[node.index], this.lookup);
+        if (this.searches) this.selected[node.index] = selected;
         rebind(selected.numbering, promises[node.index], (callee) => known.get(present(graph.nodeOf(callee))));
         this.latest[node.index] = { key, compiled: compileSelected(selected, context, purpose) };
       }

@@ -204,6 +204,6 @@ function combineInBlock(block: Block, context: PassContext): boolean {
 
 export const combineBytes: FunctionPass = {
   name: NAME,
-  effort: "quick",
+  effort: "normal",
   run: (subject, context) => subject.blocks.filter((block) => combineInBlock(block, context)).length > 0,
 };

@@ -155,7 +155,7 @@ function followIntoSection(table: GlobalVariable, users: readonly Instruction[])
 
 export const narrowTables: ModulePass = {
   name: "narrow-tables",
-  effort: "quick",
+  effort: "normal",
   run(context) {
     const mentions = findTables(context.module);
     for (const table of context.module.variables()) followIntoSection(table, mentions.get(table) ?? []);

@@ -157,6 +157,6 @@ export function tidyControlFlow(subject: IrFunction): boolean {
 
 export const simplifyCfg: FunctionPass = {
   name: "simplify-cfg",
-  effort: "quick",
+  effort: "normal",
   run: (subject, context) => context.permit(simplifyCfg.name, subject) && tidyControlFlow(subject),
 };

@@ -9,13 +9,13 @@
 import { undefinedConstant, wordConstant } from "../ir/constants.js";
 import { hasSideEffects } from "../ir/effects.js";
 import { Flag, type Instruction, PROMISE_FLAGS, type Value } from "../ir/instruction.js";
+import { constantOperand, inputOf, wordOf } from "../ir/match.js";
 import type { IrFunction } from "../ir/module.js";
 import { i32 } from "../ir/types.js";
 import type { PassContext } from "../opt/pass.js";
 import { highMask, lowMask, rotateRight, swapBytes, trailingZeros } from "../support/bits.js";
 import type { Target } from "../target/target.js";
 import { constantBytes, operationBytes } from "./costs.js";
-import { constantOf, sourceOf, wordOf } from "./words/rewriter.js";
 
 /** The bits at or below the highest demanded one, which are all that a carry can come from. */
 function andBelow(demanded: number): number {
@@ -111,8 +111,8 @@ function bypass(instruction: Instruction, demanded: number): Value | null {
   if (op === "and") return (demanded & ~word) === 0 ? operands[0] : null;
   if (op === "or" || op === "xor") return (demanded & word) === 0 ? operands[0] : null;
   if (op === "add") return (andBelow(demanded) & word) === 0 ? operands[0] : null;
-  const extends_ = (op === "ashr" || op === "lshr") && word >>> 0 < 32 && constantOf(operands[0], "shl") === word;
-  return extends_ && (demanded & highMask(word)) === 0 ? sourceOf(operands[0]) : null;
+  const extends_ = (op === "ashr" || op === "lshr") && word >>> 0 < 32 && constantOperand(operands[0], "shl") === word;
+  return extends_ && (demanded & highMask(word)) === 0 ? inputOf(operands[0]) : null;
 }
 
 function cheapenConstants(instruction: Instruction, demanded: number, target: Target): void {

@@ -108,4 +108,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const expandSelects: RefinePass = { name: "expand-selects", effort: "quick", run };
+export const expandSelects: RefinePass = { name: "expand-selects", effort: "normal", run };

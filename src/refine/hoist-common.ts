@@ -68,4 +68,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const hoistCommon: RefinePass = { name: "hoist-common", effort: "quick", run };
+export const hoistCommon: RefinePass = { name: "hoist-common", effort: "normal", run };

@@ -13,6 +13,8 @@ const ZEROS = 0;
 const ONES = 1;
 /** 0 marks a value that has not been computed yet. */
 const SIGN_BITS = 2;
+const NEAR_DEPTH = 4;
+const MAX_NEAR_OPERANDS = 4;
 
 /** A phi that keeps losing top bits drops to the next useful width, so that a counter does not take 32 rounds. */
 function widen(topBits: number): number {
@@ -26,13 +28,15 @@ export class KnownBits {
   private newOnes = 0;
   private newSignBits = 1;
 
-  constructor(subject: IrFunction) {
+  /** Unless `solves`, nothing is known of an instruction until `nearZeros` is asked about it. */
+  constructor(subject: IrFunction, solves = true) {
     this.table = new Int32Array((subject.valueCount + 16) * FIELDS);
     for (const { id, position } of subject.parameters) {
       this.set(0, 0);
       this.applyExtension(subject.prototype.parameterAttributes[position]);
       this.record(id);
     }
+    if (!solves) return;
     const phis: Instruction[] = [];
     for (const block of reversePostorder(subject.blocks)) {
       for (let at = block.first; at !== null; at = at.next) {
@@ -48,6 +52,16 @@ export class KnownBits {
   zeros(value: Value): number {
     if (value.kind === "integer") return ~value.word;
     return value.kind === "instruction" || value.kind === "argument" ? this.table[value.id * FIELDS + ZEROS] | 0 : 0;
+  }
+
+  /** The same, from the nearest few instructions alone, which is far quicker where few values matter. */
+  nearZeros(value: Value, depth = NEAR_DEPTH): number {
+    if (value.kind === "instruction" && this.table[value.id * FIELDS + SIGN_BITS] === 0 && depth > 0) {
+      const isOpaque = value.op === "load" || value.op === "call" || value.operands.length > MAX_NEAR_OPERANDS;
+      if (!isOpaque) for (const operand of value.operands) this.nearZeros(operand, depth - 1);
+      this.update(value);
+    }
+    return this.zeros(value);
   }
 
   /** A mask of the bits that are 1. */

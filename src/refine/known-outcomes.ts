@@ -10,11 +10,11 @@ import type { Block } from "../ir/block.js";
 import { wordConstant } from "../ir/constants.js";
 import { insertPhi } from "../ir/edit.js";
 import type { Instruction, IntegerPredicate, Value } from "../ir/instruction.js";
+import { asNode } from "../ir/match.js";
 import type { IrFunction } from "../ir/module.js";
 import { impliedBy, invertInteger, swapPredicate } from "../ir/predicates.js";
 import { eraseIfDead } from "../opt/dead-code.js";
 import { Dominators } from "../support/graph.js";
-import { match } from "./words/rewriter.js";
 
 /** How far up the dominator tree a deciding branch is looked for. */
 const MAX_DEPTH = 24;
@@ -25,7 +25,7 @@ function outcomeOfBranch(condition: Instruction, from: Block, to: Block): boolea
   if (op !== "br" || targets.length < 2 || targets[0] === targets[1]) return null;
   const isTaken = targets[0] === to;
   if (operands[0] === condition) return isTaken;
-  const tested = match(operands[0], "icmp");
+  const tested = asNode(operands[0], "icmp");
   if (tested === null || condition.op !== "icmp") return null;
   const predicate = tested.predicate as IntegerPredicate;
   const known = isTaken ? predicate : invertInteger(predicate);

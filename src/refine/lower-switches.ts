@@ -202,9 +202,9 @@ export function lowerSwitches(subject: IrFunction, context: RefineContext): void
   const switches = subject.blocks.map((block) => block.terminator).filter(({ op }) => op === "switch");
   if (switches.length === 0) return;
   const optimises = context.isEnabled(SWITCH_PASS) && context.permit(SWITCH_PASS, subject);
-  const known = optimises ? new KnownBits(subject) : null;
+  const known = optimises ? new KnownBits(subject, false) : null;
   for (const terminator of switches) {
-    const possibleBits = known?.maximum(terminator.operands[0]);
+    const possibleBits = known ? ~known.nearZeros(terminator.operands[0]) >>> 0 : undefined;
     const steps = possibleBits === undefined ? plainSteps(terminator) : chooseSteps(terminator, possibleBits, context);
     replaceSwitch(terminator, steps);
   }

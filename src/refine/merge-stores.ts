@@ -8,6 +8,7 @@
 import { wordConstant } from "../ir/constants.js";
 import { hasSideEffects, isOrdered, mayReadMemory } from "../ir/effects.js";
 import type { Instruction } from "../ir/instruction.js";
+import { wordOf } from "../ir/match.js";
 import { mayAlias, splitAddress } from "../ir/memory.js";
 import type { IrFunction } from "../ir/module.js";
 import { integerType } from "../ir/types.js";
@@ -16,7 +17,6 @@ import { lowMask } from "../support/bits.js";
 import type { Target } from "../target/target.js";
 import { siteBytes } from "./choose-bases.js";
 import { constantBytes } from "./costs.js";
-import { wordOf } from "./words/rewriter.js";
 
 const MAX_DISTANCE = 16;
 

@@ -31,17 +31,17 @@ import { splitConditions } from "./split-conditions.js";
 import { fuseSubtractions, reuseTestedValues } from "./tested-values.js";
 import { threadJumps } from "./thread-jumps.js";
 
-const deadCode: RefinePass = { name: "dead-code", effort: "quick", run: removeDeadCode };
-const simplify: RefinePass = { name: "simplify", effort: "quick", run: simplifyWords };
+const deadCode: RefinePass = { name: "dead-code", effort: "normal", run: removeDeadCode };
+const simplify: RefinePass = { name: "simplify", effort: "normal", run: simplifyWords };
 
 /** A pass may have several rows, under one name. */
 export const refinePasses: readonly RefinePass[] = [
   promoteAllocas,
-  { name: "float-moves", effort: "quick", run: moveFloatsAsWords },
+  { name: "float-moves", effort: "normal", run: moveFloatsAsWords },
   simplify,
-  { name: "value-numbering", effort: "quick", run: numberValues },
+  { name: "value-numbering", effort: "normal", run: numberValues },
   { name: "forward-memory", effort: "normal", run: forwardMemory },
-  { name: "demanded-bits", effort: "quick", run: dropUndemandedBits },
+  { name: "demanded-bits", effort: "normal", run: dropUndemandedBits },
   simplify,
   simplifyCfg,
   deadCode,
@@ -59,12 +59,12 @@ export const refinePasses: readonly RefinePass[] = [
   simplify,
   { name: "merge-stores", effort: "normal", run: mergeStores },
   // From here on the forms are chosen for the selector, and simplifying would undo them.
-  { name: "shape", effort: "quick", run: shapeForThumb },
+  { name: "shape", effort: "normal", run: shapeForThumb },
   { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
   { name: "recompute", effort: "normal", run: recomputeCheapValues },
-  deadCode,
-  { name: "sink", effort: "quick", run: sinkToUses },
-  { name: "schedule", effort: "quick", run: scheduleBlocks },
+  { ...deadCode, effort: "quick" },
+  { name: "sink", effort: "normal", run: sinkToUses },
+  { name: "schedule", effort: "normal", run: scheduleBlocks },
   { name: "derive-constants", effort: "normal", run: deriveConstants },
   advanceLast,
   reuseTestedValues,

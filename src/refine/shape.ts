@@ -6,6 +6,7 @@
  *     or (shl %i, 1), 1           =>       add (shl %i, 1), 1
  */
 import { Flag, type Instruction, type IntegerPredicate, type Value } from "../ir/instruction.js";
+import { asNode, constantOperand, inputOf } from "../ir/match.js";
 import type { IrFunction } from "../ir/module.js";
 import { isEquality } from "../ir/predicates.js";
 import { i32 } from "../ir/types.js";
@@ -15,7 +16,7 @@ import { isLowMask, isPowerOfTwo, isRun, lowMask, trailingZeros } from "../suppo
 import { Feature, has } from "../target/target.js";
 import { addBytes, compareBytes, operationBytes } from "./costs.js";
 import { cheapestWord } from "./demanded-bits.js";
-import { constantOf, hasOneUse, match, Rewriter, sourceOf } from "./words/rewriter.js";
+import { hasOneUse, Rewriter } from "./words/rewriter.js";
 
 // biome-ignore format: a table
 const looser: Readonly<Partial<Record<IntegerPredicate, readonly [IntegerPredicate, number, number]>>> = {
@@ -39,12 +40,12 @@ function shapeCompare(compare: Instruction, rewriter: Rewriter): Value | null {
 /** A value that is zero exactly when this one is, with a shift in place of each mask; or null if there is none. */
 function shiftedForZeroTest(value: Value, rewriter: Rewriter, depth: number): Value | null {
   if (!hasOneUse(value)) return null;
-  const mask = constantOf(value, "and");
+  const mask = constantOperand(value, "and");
   if (mask !== null && operationBytes(rewriter.target, "and", mask) > 2) {
-    if (isLowMask(mask)) return rewriter.binary("shl", sourceOf(value), Math.clz32(mask));
-    return isLowMask(~mask) ? rewriter.binary("lshr", sourceOf(value), trailingZeros(mask)) : null;
+    if (isLowMask(mask)) return rewriter.binary("shl", inputOf(value), Math.clz32(mask));
+    return isLowMask(~mask) ? rewriter.binary("lshr", inputOf(value), trailingZeros(mask)) : null;
   }
-  const union = depth > 0 ? match(value, "or") : null;
+  const union = depth > 0 ? asNode(value, "or") : null;
   if (union === null) return null;
   const [left, right] = union.operands.map((part) => shiftedForZeroTest(part, rewriter, depth - 1));
   return (left ?? right) && rewriter.binary("or", left ?? union.operands[0], right ?? union.operands[1]);
@@ -55,7 +56,7 @@ function shapeEquality(compare: Instruction, rewriter: Rewriter): Value | null {
   const [value, other] = compare.operands;
   const predicate = compare.predicate as IntegerPredicate;
   if (other.kind !== "integer") return null;
-  const mask = constantOf(value, "and");
+  const mask = constantOperand(value, "and");
   if (other.word === 0) {
     // Selection does better with a lone mask under a branch, and with a lone bit.
     const isBranch = compare.users.every(({ op }) => op === "br" || op === "select");
@@ -64,7 +65,7 @@ function shapeEquality(compare: Instruction, rewriter: Rewriter): Value | null {
   }
   if (mask === null || !hasOneUse(value) || (other.word & ~mask) !== 0) return null;
   const { target, known } = rewriter;
-  const source = sourceOf(value);
+  const source = inputOf(value);
   const amount = trailingZeros(mask);
   const maskedBytes = operationBytes(target, "and", mask) + compareBytes(target, other.word);
   const word = other.word >>> amount;
@@ -100,7 +101,8 @@ function shapeLogic(instruction: Instruction, rewriter: Rewriter): Value | null 
   if (right.kind !== "integer") {
     // Only add has a 16-bit form that keeps both operands. A masked operand may make a bfi, which is better still.
     const isDisjoint = (instruction.flags & Flag.disjoint) !== 0;
-    const mayInsert = has(target, Feature.thumb2) && (constantOf(left, "and") ?? constantOf(right, "and")) !== null;
+    const mayInsert =
+      has(target, Feature.thumb2) && (constantOperand(left, "and") ?? constantOperand(right, "and")) !== null;
     return op === "or" && isDisjoint && !mayInsert ? rewriter.binary("add", left, right) : null;
   }
   const added = addedBy(instruction, right.word, rewriter);

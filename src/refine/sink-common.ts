@@ -168,4 +168,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const sinkCommon: RefinePass = { name: "sink-common", effort: "quick", run };
+export const sinkCommon: RefinePass = { name: "sink-common", effort: "normal", run };

@@ -110,4 +110,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const threadJumps: RefinePass = { name: "thread-jumps", effort: "quick", run };
+export const threadJumps: RefinePass = { name: "thread-jumps", effort: "normal", run };

@@ -23,6 +23,8 @@ import { Webs } from "./webs.js";
 
 export interface AllocationOptions extends RegisterFile {
   readonly searchRounds: number;
+  /** Whether the registers of a phi spill as one, which takes a second set of live ranges. */
+  readonly joinsVariables: boolean;
   readonly verifies: boolean;
 }
 
@@ -84,10 +86,10 @@ function spareThePush({ room, costlyRoom, pointCount }: Pressure, { allocatable,
   if (room.subarray(0, pointCount).every((left) => left >= costly)) costlyRoom.fill(costly, 0, pointCount);
 }
 
-function chooseSpills(lifetimes: Lifetimes, file: RegisterFile, pushesAnyway: boolean): [Pressure, Spiller] {
+function chooseSpills(lifetimes: Lifetimes, file: AllocationOptions, pushesAnyway: boolean): [Pressure, Spiller] {
   let pressure = new Pressure(lifetimes.separate, file);
   let spiller = new Spiller(pressure);
-  if (spiller.isContested && lifetimes.joined !== lifetimes.separate) {
+  if (spiller.isContested && file.joinsVariables && lifetimes.joined !== lifetimes.separate) {
     pressure = new Pressure(lifetimes.joined, file);
     spiller = new Spiller(pressure);
   }

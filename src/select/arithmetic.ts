@@ -1,9 +1,10 @@
 /** Rules for sums, products, logic and shifts. Constants are on the right. */
 import type { Instruction, Opcode, Value } from "../ir/instruction.js";
+import { asNode, constantOperand, inputOf, wordOf } from "../ir/match.js";
 import { ShiftKind, shiftOperand } from "../isa/instruction.js";
 import { isPowerOfTwo, trailingZeros } from "../support/bits.js";
 import { type Draft, TIE_BREAK_BYTES } from "./draft.js";
-import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule, wordOf } from "./rule.js";
+import { eitherWay, matched, type Rule } from "./rule.js";
 
 const mnemonics: Partial<Record<Opcode, { readonly register: string; readonly immediate: string }>> = {
   add: { register: "add.r", immediate: "add.i" },
@@ -54,6 +55,7 @@ export function emitAddConstant(draft: Draft, result: number, input: number, amo
 /** x + 3  =>  adds #3; also x | 3 where those bits are clear, since Thumb-1 has no `orrs #3`. */
 const addConstant: Rule = {
   name: "add-constant",
+  isDecisive: true,
   roots: ["add", "sub", "or", "xor"],
   propose(node, draft, result) {
     const amount = draft.dag.constantAddend(node);
@@ -253,7 +255,7 @@ const reverseHalf: Rule = {
   roots: ["lshr"],
   propose(node, draft, result) {
     const swap = constantOperand(node, "lshr") === 16 ? asNode(node.operands[0], "bswap") : null;
-    if (swap === null || draft.dag.known.zeros(swap.operands[0]) >>> 16 !== 0xffff) return false;
+    if (swap === null || draft.dag.known.nearZeros(swap.operands[0]) >>> 16 !== 0xffff) return false;
     return matched(draft.emit("rev16", result, draft.use(swap.operands[0])));
   },
 };

@@ -4,13 +4,15 @@ import { Flag, type Instruction, type Value } from "../ir/instruction.js";
 import { type Location, stackOffsetBytes } from "../ir/legal.js";
 import type { GlobalValue } from "../ir/module.js";
 import { type Convention, type ConventionLookup, NOWHERE } from "../machine/convention.js";
-import { Bank } from "../machine/function.js";
 import { ANYWHERE, Boundary, type MachineInstruction } from "../machine/instruction.js";
+import { stackAccessName } from "../machine/moves.js";
 import type { Slot } from "../machine/source.js";
 import { present } from "../support/errors.js";
-import { LR, SP } from "../target/registers.js";
+import { D0, LR, S0, SP } from "../target/registers.js";
 import { bankOf } from "./dag.js";
 import type { Draft } from "./draft.js";
+
+const FIRST_OF_BANK = [0, S0, D0];
 
 export function appendBoundary(
   draft: Draft,
@@ -34,8 +36,7 @@ function accessStack(
   slot: Slot,
   location: Location,
 ): void {
-  const name = bank === Bank.core ? (loads ? "ldr.i" : "str.i") : `${loads ? "vldr" : "vstr"}.f${bank * 32}`;
-  const access = draft.emit(name, register, SP, 0);
+  const access = draft.emit(stackAccessName(loads, FIRST_OF_BANK[bank]), register, SP, 0);
   access.operands[2] = stackOffsetBytes(location);
   access.slot = slot;
   access.alignBytes = 4;

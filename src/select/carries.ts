@@ -4,6 +4,7 @@
  *     total + (a >= b)   =>   cmp a, b; adcs total, zero
  */
 import type { Instruction, Value } from "../ir/instruction.js";
+import { asNode, inputOf, wordOf } from "../ir/match.js";
 import { isEquality, isSigned } from "../ir/predicates.js";
 import { isModifiedImmediate } from "../isa/immediates.js";
 import { Condition } from "../isa/instruction.js";
@@ -11,7 +12,7 @@ import { emitAddConstant } from "./arithmetic.js";
 import { conditionRules, isComparison, testedField } from "./conditions.js";
 import { resultIndex } from "./dag.js";
 import type { Draft } from "./draft.js";
-import { asNode, eitherWay, inputOf, matched, type Rule, RuleSet, wordOf } from "./rule.js";
+import { eitherWay, matched, type Rule, RuleSet } from "./rule.js";
 
 const { hs, lo } = Condition;
 

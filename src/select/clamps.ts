@@ -1,8 +1,9 @@
 /** Rules for the selects that need no branch: clamps to a power of two, and to zero. */
 import type { Instruction, Value } from "../ir/instruction.js";
+import { asNode, wordOf } from "../ir/match.js";
 import { ShiftKind, shiftOperand } from "../isa/instruction.js";
 import { isLowMask } from "../support/bits.js";
-import { asNode, matched, type Rule, wordOf } from "./rule.js";
+import { matched, type Rule } from "./rule.js";
 
 interface Bound {
   readonly input: Value;

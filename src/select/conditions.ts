@@ -1,5 +1,6 @@
 /** Rules that leave an i1 in the flags. A compare is selected afresh at each use, so flags never live long. */
 import type { Instruction, Predicate, Value } from "../ir/instruction.js";
+import { asNode, constantOperand, inputOf, wordOf } from "../ir/match.js";
 import { isEquality, swapPredicate } from "../ir/predicates.js";
 import { doubleType } from "../ir/types.js";
 import { Condition } from "../isa/instruction.js";
@@ -7,7 +8,7 @@ import { present } from "../support/errors.js";
 import { shiftOf } from "./arithmetic.js";
 import { Draft, TIE_BREAK_BYTES } from "./draft.js";
 import { type Field, fieldOf, isClearAbove, isClearBelow } from "./fields.js";
-import { asNode, constantOperand, inputOf, type Rule, RuleSet, wordOf } from "./rule.js";
+import { type Rule, RuleSet } from "./rule.js";
 
 const { eq, ne, hs, lo, mi, pl, vs, vc, hi, ls, ge, lt, gt, le } = Condition;
 type ConditionTable = Partial<Record<Predicate, number>>;

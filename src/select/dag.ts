@@ -4,6 +4,7 @@
  * something else still needs it.
  */
 import { type Instruction, isLocal, type Value } from "../ir/instruction.js";
+import { wordOf } from "../ir/match.js";
 import type { IrFunction } from "../ir/module.js";
 import { doubleType, type Type } from "../ir/types.js";
 import { LITERAL_BYTES, numberBytes } from "../machine/constants.js";
@@ -13,7 +14,6 @@ import type { Slot, Source } from "../machine/source.js";
 import { KnownBits } from "../refine/known-bits.js";
 import { fail } from "../support/errors.js";
 import { Feature, has, type Target } from "../target/target.js";
-import { wordOf } from "./rule.js";
 
 export function bankOf(type: Type): number {
   return type.kind !== "float" ? Bank.core : type === doubleType ? Bank.double : Bank.single;
@@ -60,7 +60,7 @@ export class Dag {
   }
 
   get known(): KnownBits {
-    this.knownBits ??= new KnownBits(this.subject);
+    this.knownBits ??= new KnownBits(this.subject, false);
     return this.knownBits;
   }
 
@@ -169,7 +169,7 @@ export class Dag {
   isSum(node: Instruction): boolean {
     if (node.op === "add") return true;
     if ((node.op !== "or" && node.op !== "xor") || node.type.bits !== 32) return false;
-    return (this.known.zeros(node.operands[0]) | this.known.zeros(node.operands[1])) === -1;
+    return (this.known.nearZeros(node.operands[0]) | this.known.nearZeros(node.operands[1])) === -1;
   }
 
   /** What the value adds to its first operand, if it is a sum with a constant. */

@@ -28,6 +28,10 @@ export class Draft {
     readonly node: Instruction,
   ) {}
 
+  get isOneNarrowInstruction(): boolean {
+    return this.instructions.length === 1 && this.instructions[0].pricing?.untiedBytes === 2;
+  }
+
   /** The register that holds a value. */
   use(value: Value): number {
     this.bytes += this.dag.shareBytes(value);

@@ -1,9 +1,10 @@
 /** Rules for bit fields. Any chain of constant shifts and unbroken masks moves one field, and is selected as such. */
 import type { Value } from "../ir/instruction.js";
+import { asNode, constantOperand, inputOf, wordOf } from "../ir/match.js";
 import { isRun, lowMask, trailingZeros } from "../support/bits.js";
 import type { Dag } from "./dag.js";
 import type { Draft } from "./draft.js";
-import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule, wordOf } from "./rule.js";
+import { eitherWay, matched, type Rule } from "./rule.js";
 
 /** `width` bits of `source` from bit `from`, placed at bit `to`, with zeros elsewhere. */
 export interface Field {
@@ -33,15 +34,15 @@ export function fieldOf(dag: Dag, value: Value, depth: number): Field | null {
   const low = trailingZeros(word);
   const high = 32 - Math.clz32(word);
   const holes = lowMask(high) & ~lowMask(low) & ~word;
-  return holes === 0 || (holes & ~dag.known.zeros(value.operands[0])) === 0 ? clip(inner, low, high) : null;
+  return holes === 0 || (holes & ~dag.known.nearZeros(value.operands[0])) === 0 ? clip(inner, low, high) : null;
 }
 
 export function isClearAbove(dag: Dag, { source, from, width }: Field): boolean {
-  return (dag.known.zeros(source) | lowMask(from + width)) === -1;
+  return (dag.known.nearZeros(source) | lowMask(from + width)) === -1;
 }
 
 export function isClearBelow(dag: Dag, { source, from }: Field): boolean {
-  return (~dag.known.zeros(source) & lowMask(from)) === 0;
+  return (~dag.known.nearZeros(source) & lowMask(from)) === 0;
 }
 
 /** Emits shifts in turn: left for positive amounts and right for negative ones. */
@@ -187,9 +188,9 @@ function insertFieldRule(depth: number): Rule {
         const cleared = ~(constantOperand(outer, "and") ?? -1);
         const field = fieldOf(dag, inner, depth);
         if (field === null) return false;
-        const isMasked = isRun(cleared) && (dag.known.zeros(inner) | cleared) === -1;
+        const isMasked = isRun(cleared) && (dag.known.nearZeros(inner) | cleared) === -1;
         const hole = isMasked ? cleared : lowMask(field.width) << field.to;
-        if (!isMasked && (depth < 2 || (hole & ~dag.known.zeros(outer)) !== 0)) return false;
+        if (!isMasked && (depth < 2 || (hole & ~dag.known.nearZeros(outer)) !== 0)) return false;
         const low = trailingZeros(hole);
         const width = 32 - Math.clz32(hole) - low;
         // The source's bits must be the inserted value's across the whole hole.

@@ -1,8 +1,9 @@
 /** Rules for the FPU. */
 import type { Instruction, Opcode, Value } from "../ir/instruction.js";
+import { asNode } from "../ir/match.js";
 import { doubleType, type Type } from "../ir/types.js";
 import { Bank } from "../machine/function.js";
-import { asNode, eitherWay, matched, type Rule } from "./rule.js";
+import { eitherWay, matched, type Rule } from "./rule.js";
 
 const suffixOf = (type: Type): string => (type === doubleType ? ".f64" : ".f32");
 const mnemonics: Partial<Record<Opcode, string>> = {

@@ -1,5 +1,6 @@
 /** Rules for loads and stores: one for each way to form the address. */
 import { Flag, type Instruction, type Value } from "../ir/instruction.js";
+import { asNode, constantOperand, inputOf } from "../ir/match.js";
 import { doubleType } from "../ir/types.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import type { Slot } from "../machine/source.js";
@@ -7,7 +8,7 @@ import { SP } from "../target/registers.js";
 import { emitAddConstant } from "./arithmetic.js";
 import type { Dag } from "./dag.js";
 import { type Draft, TIE_BREAK_BYTES } from "./draft.js";
-import { asNode, constantOperand, eitherWay, inputOf, matched, type Rule } from "./rule.js";
+import { eitherWay, matched, type Rule } from "./rule.js";
 
 /** How far above sp a word may be thought to lie and still be reached directly; the frame pass mends any that is not. */
 const STACK_REACH_BYTES = 900;
@@ -80,6 +81,7 @@ const roots = ["load", "store"] as const;
 
 const stackAccess: Rule = {
   name: "stack-access",
+  isDecisive: true,
   roots,
   propose(node, draft, result) {
     const source = draft.dag.sourceOf(addressOf(node));
@@ -112,6 +114,7 @@ const windowAccess: Rule = {
 
 const offsetAccess: Rule = {
   name: "offset-access",
+  isDecisive: true,
   roots,
   propose(node, draft, result) {
     const offsetBytes = draft.dag.constantAddend(addressOf(node));

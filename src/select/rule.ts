@@ -9,6 +9,8 @@ import { Draft } from "./draft.js";
 export interface Rule {
   readonly name: string;
   readonly roots: readonly Opcode[];
+  /** Where it comes to one narrow instruction, later rules are not tried. */
+  readonly isDecisive?: true;
   /** Returns false, having emitted nothing, if the rule does not match. `result` is the node's register. */
   propose(node: Instruction, draft: Draft, result: number): boolean;
 }
@@ -30,29 +32,11 @@ export class RuleSet {
       draft.ruleName = rule.name;
       if (!rule.propose(node, draft, result)) continue;
       if (draft.bytes < (best === null ? Infinity : best.bytes - 1e-6)) best = draft;
+      if (best === draft && rule.isDecisive && draft.isOneNarrowInstruction) break;
       draft = new Draft(dag, place);
     }
     return best;
   }
-}
-
-/** The value as a node with that operation, or null. */
-export function asNode(value: Value, op: Opcode): Instruction | null {
-  return value.kind === "instruction" && value.op === op ? value : null;
-}
-
-export function wordOf(value: Value): number | null {
-  return value.kind === "integer" ? value.word : null;
-}
-
-/** The constant second operand of a node with that operation, or null. */
-export function constantOperand(value: Value, op: Opcode): number | null {
-  return value.kind === "instruction" && value.op === op ? wordOf(value.operands[1]) : null;
-}
-
-/** The first operand of a value that is known to be a node. */
-export function inputOf(value: Value): Value {
-  return (value as Instruction).operands[0];
 }
 
 /** Tries a pattern on a node's two operands as they are, then swapped. */

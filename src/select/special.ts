@@ -1,8 +1,10 @@
 /** Rules for the stack pointer, and for operations that legalisation names outright. */
+
+import { wordOf } from "../ir/match.js";
 import { opcodeNamed } from "../machine/opcode.js";
 import { present } from "../support/errors.js";
 import { SP } from "../target/registers.js";
-import { matched, type Rule, wordOf } from "./rule.js";
+import { matched, type Rule } from "./rule.js";
 
 const namedOperation: Rule = {
   name: "named-operation",

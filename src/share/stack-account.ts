@@ -2,6 +2,7 @@
  * Checks frames that conventions have changed against the limits on added stack: 32 bytes on any path, and on one trip
  * round a recursive cycle 8 bytes or 15%, whichever is more.
  */
+import { HELPER_ATTRIBUTE } from "../opt/similar/safety.js";
 import type { CallGraph, CallNode } from "./call-graph.js";
 import { StackBudget } from "./stack-budget.js";
 
@@ -25,7 +26,7 @@ export class StackAccount {
     const { graph, growths, baseBytes } = this;
     const addedBytes = (index: number): number =>
       growths[index] +
-      (countsHelpers && graph.nodes[index]?.subject.hasAttribute("thimble-helper") ? baseBytes[index] : 0);
+      (countsHelpers && graph.nodes[index]?.subject.hasAttribute(HELPER_ATTRIBUTE) ? baseBytes[index] : 0);
     return new StackBudget(
       graph,
       graph.components.map((members) => members.reduce((most, index) => Math.max(most, addedBytes(index)), -Infinity)),

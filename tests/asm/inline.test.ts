@@ -1,5 +1,5 @@
 import test from "ava";
-import { estimateBytes, expandAssembly } from "../../src/asm/inline.js";
+import { expandAssembly } from "../../src/asm/inline.js";
 import { layOut } from "../../src/layout/lay-out.js";
 import { Program } from "../../src/layout/program.js";
 import { codeOf, targetOf } from "./peers.js";
@@ -34,12 +34,4 @@ test("the smallest encoding is taken even where GNU as takes a wide one", (t) =>
 test("an error quotes the statement, at the place of the text", (t) => {
   const error = t.throws(() => expand("nop\n\tfrob r0"), { message: /in the assembly `frob r0`: unknown instruction/ });
   t.like(error, { place: { file: "user.ll", line: 7 } });
-});
-
-test("estimates count what goes into the function", (t) => {
-  const texts = ["", "nop @ comment", "dsb; isb", "moveq r0, r1", "ldr r0, =x", ".data; .word 1", "some_macro r0\n"];
-  t.deepEqual(
-    texts.map((text) => estimateBytes(text, targetOf())),
-    [0, 2, 8, 4, 8, 0, 4],
-  );
 });

@@ -28,8 +28,9 @@ for (const [position, [machine, options]] of variants.entries()) {
 
 test("each control-flow pass shortens the random programs", (t) => {
   const module = branchyModule(1, 40);
+  const searches = ["merge-functions", "fuse-branches", "extract", "inline", "try-choices", "conventions", "outline"];
   const bytesWithout = (...disable) =>
-    flashBytes(compileText(module, m0, { effort: "quick", verify: false, disable }).object);
+    flashBytes(compileText(module, m0, { verify: false, disable: [...searches, ...disable] }).object);
   const bytes = bytesWithout();
   for (const name of [
     "hoist-common",

@@ -33,6 +33,6 @@ export function mergeGroup(group: readonly IrFunction[], context: PassContext): 
 
 export const mergeFunctions: ModulePass = {
   name: MERGE_PASS,
-  effort: "quick",
+  effort: "normal",
   run: (context) => mergeGroup(context.module.functions(), context),
 };

@@ -170,4 +170,4 @@ function run(subject: IrFunction, context: RefineContext): boolean {
   return changed;
 }
 
-export const chooseCounters: RefinePass = { name: "counters", effort: "quick", run };
+export const chooseCounters: RefinePass = { name: "counters", effort: "normal", run };

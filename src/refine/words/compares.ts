@@ -1,12 +1,13 @@
 /** Rules for icmp. Against a constant, the predicate ends up strict or an equality, as in LLVM. */
 import { Flag, type Instruction, type IntegerPredicate, type Value } from "../../ir/instruction.js";
+import { asNode, constantOperand, inputOf, wordOf } from "../../ir/match.js";
 import { holdsForWords, invertInteger, isEquality, isSigned, swapPredicate } from "../../ir/predicates.js";
 import { booleanConstant } from "../../opt/fold.js";
 import { isLowMask, isPowerOfTwo, lowMask } from "../../support/bits.js";
 import { compareBytes, operationBytes } from "../costs.js";
 import { decide, rangeOfBits } from "../ranges.js";
 import { negated } from "./arithmetic.js";
-import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf, wordOf } from "./rewriter.js";
+import { hasOneUse, matchSole, type Rewriter } from "./rewriter.js";
 
 /** A value that is one of two constants, by a condition. */
 function compareChoice(predicate: IntegerPredicate, value: Value, word: number, rewriter: Rewriter): Value | null {
@@ -24,8 +25,8 @@ function compareChoice(predicate: IntegerPredicate, value: Value, word: number, 
 function soleSignExtensionBits(value: Value): number {
   const load = matchSole(value, "load");
   if (load !== null) return load.flags & Flag.signed ? load.accessType.bits : 0;
-  const amount = hasOneUse(value) ? constantOf(value, "ashr") : null;
-  return amount !== null && hasOneUse(sourceOf(value)) && constantOf(sourceOf(value), "shl") === amount
+  const amount = hasOneUse(value) ? constantOperand(value, "ashr") : null;
+  return amount !== null && hasOneUse(inputOf(value)) && constantOperand(inputOf(value), "shl") === amount
     ? 32 - amount
     : 0;
 }
@@ -36,7 +37,7 @@ function simplifyEquality(predicate: IntegerPredicate, value: Value, word: numbe
   if (value.kind !== "instruction" || value.users.length > 1) return null;
   const { op, operands } = value;
   if (word === 0 && (op === "sub" || op === "xor")) return rewriter.compare(predicate, operands[0], operands[1]);
-  const constant = constantOf(value, "add") ?? constantOf(value, "xor");
+  const constant = constantOperand(value, "add") ?? constantOperand(value, "xor");
   if (constant !== null) {
     const moved = op === "add" ? (word - constant) | 0 : word ^ constant;
     const isCheaper = compareBytes(target, moved) <= compareBytes(target, word) + operationBytes(target, op, constant);
@@ -49,7 +50,7 @@ function simplifyEquality(predicate: IntegerPredicate, value: Value, word: numbe
   const unsigned = word & lowMask(bits);
   if (compareBytes(target, unsigned) > compareBytes(target, word)) return null;
   if (op !== "load") {
-    return rewriter.compare(predicate, rewriter.binary("and", sourceOf(operands[0]), lowMask(bits)), unsigned);
+    return rewriter.compare(predicate, rewriter.binary("and", inputOf(operands[0]), lowMask(bits)), unsigned);
   }
   value.flags &= ~Flag.signed;
   known.update(value);
@@ -61,19 +62,19 @@ function simplifyEquality(predicate: IntegerPredicate, value: Value, word: numbe
  * either way. This is how C's range checks on bytes arrive.
  */
 function dropWrappingMask(predicate: IntegerPredicate, value: Value, word: number, rewriter: Rewriter): Value | null {
-  const mask = constantOf(value, "and");
+  const mask = constantOperand(value, "and");
   if (mask === null || mask < 0 || !isLowMask(mask) || !hasOneUse(value) || word < 0) return null;
-  const sum = sourceOf(value);
-  const added = constantOf(sum, "add");
-  if (added === null || rewriter.known.maximum(sourceOf(sum)) > mask) return null;
+  const sum = inputOf(value);
+  const added = constantOperand(sum, "add");
+  if (added === null || rewriter.known.maximum(inputOf(sum)) > mask) return null;
   const subtracted = -added & mask;
   const bound = predicate === "ult" ? word : word + 1;
   if (mask + 1 - subtracted >= bound) {
-    return rewriter.compare(predicate, rewriter.binary("add", sourceOf(sum), -subtracted), word);
+    return rewriter.compare(predicate, rewriter.binary("add", inputOf(sum), -subtracted), word);
   }
-  if (isEquality(predicate)) return rewriter.compare(predicate, sourceOf(sum), (word + subtracted) & mask);
+  if (isEquality(predicate)) return rewriter.compare(predicate, inputOf(sum), (word + subtracted) & mask);
   // The values that fail are then the ones that do not wrap.
-  const failing = rewriter.binary("add", sourceOf(sum), -((subtracted + bound) & mask));
+  const failing = rewriter.binary("add", inputOf(sum), -((subtracted + bound) & mask));
   return rewriter.compare(predicate === "ult" ? "uge" : "ult", failing, mask + 1 - bound);
 }
 
@@ -94,7 +95,7 @@ function compareWithConstant(test: IntegerPredicate, value: Value, word: number,
     return rewriter.compare(test === "slt" ? "ult" : "ugt", value, word);
   }
   const isSignTest = (test === "slt" && word === 0) || (test === "sgt" && word === -1);
-  if (isSignTest && matchSole(value, "ashr")) return rewriter.compare(test, sourceOf(value), word);
+  if (isSignTest && matchSole(value, "ashr")) return rewriter.compare(test, inputOf(value), word);
   return (
     compareChoice(test, value, word, rewriter) ??
     (isSigned(test) ? null : dropWrappingMask(test, value, word, rewriter)) ??
@@ -121,6 +122,6 @@ export function simplifyCompare(compare: Instruction, rewriter: Rewriter): Value
   }
   const leftSum = matchSole(left, "add");
   if (leftSum !== null && leftSum.operands[0] === right) return rewriter.compare(predicate, leftSum.operands[1], 0);
-  if (leftSum === null || leftSum.operands[0] !== match(right, "add")?.operands[0]) return null;
+  if (leftSum === null || leftSum.operands[0] !== asNode(right, "add")?.operands[0]) return null;
   return rewriter.compare(predicate, leftSum.operands[1], (right as Instruction).operands[1]);
 }

@@ -1,13 +1,14 @@
 /** Rules for i1 values and for what uses them. */
 import { falseConstant, trueConstant, wordConstant } from "../../ir/constants.js";
 import type { Instruction, IntegerPredicate, Value } from "../../ir/instruction.js";
+import { asNode, inputOf, wordOf } from "../../ir/match.js";
 import { invertedPredicate, isEquality } from "../../ir/predicates.js";
 import { i1, i32 } from "../../ir/types.js";
-import { hasOneUse, match, matchSole, type Rewriter, sourceOf, wordOf } from "./rewriter.js";
+import { hasOneUse, matchSole, type Rewriter } from "./rewriter.js";
 
 /** The c of `xor c, true`. */
 function inverted(condition: Value): Value | null {
-  return match(condition, "xor")?.operands[1] === trueConstant ? sourceOf(condition) : null;
+  return asNode(condition, "xor")?.operands[1] === trueConstant ? inputOf(condition) : null;
 }
 
 function isCompare(value: Value): value is Instruction {
@@ -30,7 +31,7 @@ export function simplifyBranch(branch: Instruction, rewriter: Rewriter): Value |
 
 /** `x == y ? x : y` and its relatives are just the side for "different". */
 function selectOfEquals(condition: Value, whenTrue: Value, whenFalse: Value): Value | null {
-  const compare = match(condition, "icmp");
+  const compare = asNode(condition, "icmp");
   if (compare === null || !isEquality(compare.predicate)) return null;
   const [left, right] = compare.operands;
   if ((left !== whenTrue || right !== whenFalse) && (left !== whenFalse || right !== whenTrue)) return null;
@@ -43,7 +44,7 @@ export function simplifySelect(select: Instruction, rewriter: Rewriter): Value |
   if (original !== null) return rewriter.select(original, whenFalse, whenTrue);
   if (whenTrue.kind === "undef" || whenFalse.kind === "undef") return whenTrue.kind === "undef" ? whenFalse : whenTrue;
   for (const position of [1, 2]) {
-    const inner = match(select.operands[position], "select");
+    const inner = asNode(select.operands[position], "select");
     if (inner?.operands[0] === condition) return rewriter.setOperand(select, position, inner.operands[position]);
   }
   if (select.type === i1) {
@@ -64,7 +65,7 @@ export function simplifySelect(select: Instruction, rewriter: Rewriter): Value |
 
 /** A test of the sign or of a lone bit is that bit, moved. */
 export function simplifyExtension({ op, operands: [condition] }: Instruction, rewriter: Rewriter): Value | null {
-  const compare = match(condition, "icmp");
+  const compare = asNode(condition, "icmp");
   if (compare === null || compare.operands[1] !== wordConstant(0)) return null;
   const [value] = compare.operands;
   const predicate = compare.predicate as IntegerPredicate;

@@ -3,12 +3,13 @@ import { Builder } from "../../ir/builder.js";
 import { wordConstant } from "../../ir/constants.js";
 import { isOrdered } from "../../ir/effects.js";
 import { Flag, type Value } from "../../ir/instruction.js";
+import { constantOperand, inputOf } from "../../ir/match.js";
 import { splitAddress } from "../../ir/memory.js";
 import { integerType } from "../../ir/types.js";
 import { foldInstruction } from "../../opt/fold.js";
 import { siteBytes } from "../choose-bases.js";
 import { isInFrame } from "../liveness.js";
-import { constantOf, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
+import { matchSole, type Rewriter } from "./rewriter.js";
 
 /** `(value << amount) >> amount` with the sign. */
 export function extendInLoad(value: Value, amount: number, rewriter: Rewriter): Value | null {
@@ -34,8 +35,8 @@ export function narrowLoad(value: Value, from: number, bits: number, rewriter: R
     return null;
   }
   if (from > 0) {
-    const added = constantOf(operands[0], "add");
-    const start = added === null ? operands[0] : sourceOf(operands[0]);
+    const added = constantOperand(operands[0], "add");
+    const start = added === null ? operands[0] : inputOf(operands[0]);
     const address = Builder.before(load).binary("add", start, wordConstant((added ?? 0) + from / 8));
     rewriter.setOperand(load, 0, foldInstruction(address) ?? address);
   }

@@ -1,11 +1,12 @@
 /** Rules for masks and shifts. Most drop what legalisation added to keep a narrow value extended. */
 import { wordConstant } from "../../ir/constants.js";
 import { Flag, type Instruction, type Value } from "../../ir/instruction.js";
+import { asNode, constantOperand, inputOf } from "../../ir/match.js";
 import { i32 } from "../../ir/types.js";
 import { highMask, lowMask } from "../../support/bits.js";
 import { addBytes, operationBytes } from "../costs.js";
 import { extendInLoad, narrowLoad } from "./loads.js";
-import { constantOf, hasOneUse, match, matchSole, type Rewriter, sourceOf } from "./rewriter.js";
+import { hasOneUse, matchSole, type Rewriter } from "./rewriter.js";
 
 /** Whether `value & other` is `value`. */
 function survives(value: Value, other: Value, { known }: Rewriter): boolean {
@@ -14,9 +15,9 @@ function survives(value: Value, other: Value, { known }: Rewriter): boolean {
 
 /** `(x op a) op b`, for an operation that is associative. */
 function joinConstants({ op, operands: [left, right] }: Instruction, rewriter: Rewriter): Value | null {
-  const inner = constantOf(left, op);
+  const inner = constantOperand(left, op);
   if (inner === null || right.kind !== "integer" || !hasOneUse(left)) return null;
-  return rewriter.binary(op, sourceOf(left), rewriter.binary(op, inner, right));
+  return rewriter.binary(op, inputOf(left), rewriter.binary(op, inner, right));
 }
 
 export function simplifyAnd(instruction: Instruction, rewriter: Rewriter): Value | null {
@@ -24,23 +25,23 @@ export function simplifyAnd(instruction: Instruction, rewriter: Rewriter): Value
   if (survives(left, right, rewriter)) return left;
   if (survives(right, left, rewriter)) return right;
   if (right.kind !== "integer") return null;
-  if (right.word === 1 && matchSole(left, "sext")) return rewriter.emit("zext", i32, [sourceOf(left)]);
+  if (right.word === 1 && matchSole(left, "sext")) return rewriter.emit("zext", i32, [inputOf(left)]);
   if (right.word === 0xff || right.word === 0xffff) {
-    const from = hasOneUse(left) ? constantOf(left, "lshr") : null;
-    const load = narrowLoad(from === null ? left : sourceOf(left), from ?? 0, right.word === 0xff ? 8 : 16, rewriter);
+    const from = hasOneUse(left) ? constantOperand(left, "lshr") : null;
+    const load = narrowLoad(from === null ? left : inputOf(left), from ?? 0, right.word === 0xff ? 8 : 16, rewriter);
     if (load !== null) return load;
   }
-  const amount = constantOf(left, "ashr");
-  if (amount !== null && right.word === lowMask(32 - amount)) return rewriter.binary("lshr", sourceOf(left), amount);
+  const amount = constantOperand(left, "ashr");
+  if (amount !== null && right.word === lowMask(32 - amount)) return rewriter.binary("lshr", inputOf(left), amount);
   return joinConstants(instruction, rewriter);
 }
 
 /** `x << n | x >> (32 - n)`. */
 function findRotation(first: Value, second: Value, rewriter: Rewriter): Value | null {
-  const up = constantOf(first, "shl");
-  const down = constantOf(second, "lshr");
-  if (up === null || down === null || up + down !== 32 || sourceOf(first) !== sourceOf(second)) return null;
-  return hasOneUse(first) && hasOneUse(second) ? rewriter.binary("rotr", sourceOf(first), down) : null;
+  const up = constantOperand(first, "shl");
+  const down = constantOperand(second, "lshr");
+  if (up === null || down === null || up + down !== 32 || inputOf(first) !== inputOf(second)) return null;
+  return hasOneUse(first) && hasOneUse(second) ? rewriter.binary("rotr", inputOf(first), down) : null;
 }
 
 export function simplifyOr(instruction: Instruction, rewriter: Rewriter): Value | null {
@@ -64,7 +65,7 @@ export function simplifyOr(instruction: Instruction, rewriter: Rewriter): Value 
 
 export function simplifyXor(instruction: Instruction, rewriter: Rewriter): Value | null {
   const [left, right] = instruction.operands;
-  const inner = match(left, "xor");
+  const inner = asNode(left, "xor");
   if (inner?.operands[1] === right) return inner.operands[0];
   if (inner?.operands[0] === right) return inner.operands[1];
   if (right.kind !== "integer") return null;
@@ -77,7 +78,7 @@ export function simplifyXor(instruction: Instruction, rewriter: Rewriter): Value
 
 function shiftRightAfterLeft(shift: Instruction, up: number, down: number, rewriter: Rewriter): Value | null {
   const [inner] = shift.operands;
-  const source = sourceOf(inner);
+  const source = inputOf(inner);
   const { known } = rewriter;
   const losesNothing =
     shift.op === "ashr" ? known.signBits(source) > up : (known.zeros(source) & highMask(up)) === highMask(up);
@@ -89,7 +90,7 @@ function shiftRightAfterLeft(shift: Instruction, up: number, down: number, rewri
 }
 
 function shiftLeftAfterRight(inner: Value, down: number, up: number, rewriter: Rewriter): Value | null {
-  const source = sourceOf(inner);
+  const source = inputOf(inner);
   const isExact = (rewriter.known.zeros(source) & lowMask(down)) === lowMask(down);
   if (!isExact || (up !== down && !hasOneUse(inner))) return null;
   const { op } = inner as Instruction;
@@ -110,9 +111,9 @@ export function simplifyShift(shift: Instruction, rewriter: Rewriter): Value | n
   }
   const inner = value.operands.length === 2 && value.operands[1].kind === "integer" ? value.operands[1].word : -1;
   if (inner >>> 0 >= 32) return null;
-  if (value.op === op) return hasOneUse(value) ? rewriter.binary(op, sourceOf(value), inner + amount) : null;
+  if (value.op === op) return hasOneUse(value) ? rewriter.binary(op, inputOf(value), inner + amount) : null;
   if (value.op === "shl") return shiftRightAfterLeft(shift, inner, amount, rewriter);
-  if (op === "lshr" && amount === 31 && value.op === "ashr") return rewriter.binary(op, sourceOf(value), 31);
+  if (op === "lshr" && amount === 31 && value.op === "ashr") return rewriter.binary(op, inputOf(value), 31);
   const isRightShift = value.op === "lshr" || value.op === "ashr";
   return op === "shl" && isRightShift ? shiftLeftAfterRight(value, inner, amount, rewriter) : null;
 }

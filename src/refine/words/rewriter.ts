@@ -21,28 +21,9 @@ function toValue(operand: Operand): Value {
   return typeof operand === "number" ? wordConstant(operand) : operand;
 }
 
-/** The value as an instruction of that operation, or null. */
-export function match(value: Value, op: Opcode): Instruction | null {
-  return value.kind === "instruction" && value.op === op ? value : null;
-}
-
-/** Like `match`, for an instruction that disappears when its one user is rewritten. */
+/** Like `asNode`, for an instruction that disappears when its one user is rewritten. */
 export function matchSole(value: Value, op: Opcode): Instruction | null {
   return value.kind === "instruction" && value.op === op && value.users.length === 1 ? value : null;
-}
-
-export function wordOf(value: Value): number | null {
-  return value.kind === "integer" ? value.word : null;
-}
-
-/** The constant of `x op constant`, or null for anything else. */
-export function constantOf(value: Value, op: Opcode): number | null {
-  return value.kind === "instruction" && value.op === op ? wordOf(value.operands[1]) : null;
-}
-
-/** The first operand of a value that has been matched as an instruction. */
-export function sourceOf(value: Value): Value {
-  return (value as Instruction).operands[0];
 }
 
 export function hasOneUse(value: Value): boolean {

@@ -6,11 +6,12 @@
  *     add %sum, (select %c, %n, 0)         =>       select %c, (add %sum, %n), %sum
  */
 import type { Instruction, Value } from "../../ir/instruction.js";
+import { asNode, constantOperand, wordOf } from "../../ir/match.js";
 import { isEquality, isSigned } from "../../ir/predicates.js";
 import { i32 } from "../../ir/types.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
 import { addBytes, constantBytes, operationBytes } from "../costs.js";
-import { constantOf, hasOneUse, match, matchSole, type Rewriter, wordOf } from "./rewriter.js";
+import { hasOneUse, matchSole, type Rewriter } from "./rewriter.js";
 
 /** What 0 or 1, and 0 or -1, cost beyond the test that a branch would need too. */
 interface Surcharge {
@@ -19,7 +20,7 @@ interface Surcharge {
 }
 
 function surchargeOf(condition: Value, inverts: boolean, { known }: Rewriter): Surcharge | null {
-  const compare = match(condition, "icmp");
+  const compare = asNode(condition, "icmp");
   if (compare === null) return null;
   const { predicate, operands } = compare;
   const word = wordOf(operands[1]);
@@ -34,7 +35,9 @@ function surchargeOf(condition: Value, inverts: boolean, { known }: Rewriter): S
   }
   const isSet = (predicate === "ne") !== inverts;
   if (word === 0 && isPowerOfTwo(~known.zeros(operands[0])) && isSet) {
-    return constantOf(operands[0], "and") === null ? { bitBytes: -2, maskBytes: 0 } : { bitBytes: 2, maskBytes: 2 };
+    return constantOperand(operands[0], "and") === null
+      ? { bitBytes: -2, maskBytes: 0 }
+      : { bitBytes: 2, maskBytes: 2 };
   }
   return word === 0 ? { bitBytes: 2, maskBytes: 2 } : { bitBytes: 4, maskBytes: 4 };
 }

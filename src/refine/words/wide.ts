@@ -1,12 +1,13 @@
 /** Rules for operations on pairs of words, where a half is constant or unused. */
 import { wordConstant } from "../../ir/constants.js";
 import type { Instruction, IntegerPredicate, Value } from "../../ir/instruction.js";
+import { wordOf } from "../../ir/match.js";
 import { isSigned, swapPredicate } from "../../ir/predicates.js";
 import { i1 } from "../../ir/types.js";
 import { booleanConstant } from "../../opt/fold.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
 import { decide, rangeOfBits } from "../ranges.js";
-import { type Rewriter, wordOf } from "./rewriter.js";
+import type { Rewriter } from "./rewriter.js";
 
 function isHighResult({ detail }: Instruction): boolean {
   return detail?.kind === "indices" && detail.indices[0] === 1;

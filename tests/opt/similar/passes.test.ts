@@ -90,11 +90,11 @@ for (const machine of [m0, m4]) {
   });
 }
 
-test("quick effort merges only identical functions", (t) => {
+test("quick effort leaves these passes out", (t) => {
   const { accounts } = compileText(golden("merge-functions"), m4, { effort: "quick" });
   t.deepEqual(
     passes.map((name) => accounts.get(name)?.fired ?? 0),
-    [1, 0, 0],
+    [0, 0, 0],
   );
 });
 
