@@ -57,7 +57,8 @@ export function callOf(body: Body, type: string, depth: number): string | null {
   return callee ? convert(body, call(body, callee, Math.min(depth, 1)), callee.result.type, type) : null;
 }
 
-function keep(body: Body, value: string, type: string): void {
+/** Lets a value matter. */
+export function keep(body: Body, value: string, type: string): void {
   if (type === "void") return;
   const variable = someVariable(body, type);
   if (variable) body.store(variable, value);
@@ -67,6 +68,21 @@ function keep(body: Body, value: string, type: string): void {
 export function callStatement(body: Body): void {
   const callee = body.dice.pick(affordable(body));
   if (callee) keep(body, call(body, callee, 1), callee.result.type);
+}
+
+/** Tests the result of one function several times, as error handling does. */
+export function checkedCalls(body: Body, onFailure: () => void): void {
+  const { dice } = body;
+  const callee = dice.pick(affordable(body).filter(({ result }) => isInteger(result.type)));
+  for (let count = callee ? dice.between(1, 4) : 0; count > 0; count--) {
+    const [failed, next] = [body.label(), body.label()];
+    const result = call(body, callee, 0);
+    const test = body.binary(`icmp ${dice.pick(["eq", "ne", "slt"])}`, callee.result.type, result, 0);
+    body.branch(test, failed, next, failed);
+    if (dice.oneIn(2)) keep(body, result, callee.result.type);
+    onFailure();
+    body.jump(next);
+  }
 }
 
 /** Calls `callee`, which has this function's signature, unless the depth in the first parameter is used up. */
@@ -96,6 +112,11 @@ export function emitReturn(body: Body, value: string): void {
 export function returnStatement(body: Body): void {
   const { dice, self } = body;
   const { type } = self.result;
+  const twin = dice.pick(affordable(body).filter((other) => signatureOf(other) === signatureOf(self)));
+  if (twin && !self.extras && self.parameters.every((parameter) => parameter.type !== "ptr")) {
+    emitReturn(body, call(body, twin, 0, dice.pick(["tail ", "musttail "])));
+    return;
+  }
   const callee = dice.pick(affordable(body).filter(({ result }) => result.type === type));
   if (callee && dice.oneIn(2)) {
     // `tail` promises that the callee touches nothing in this frame.

@@ -16,6 +16,7 @@ const totals = { programs: 0, lines: 0, builds: 0, faults: 0, llcFailures: 0 };
 function examine(seed: number): void {
   const trial = chooseTrial(seed);
   const experiment = new Experiment(trial);
+  experiment.expectation();
   totals.programs++;
   totals.lines += experiment.ir.split("\n").length;
   for (const [index, build] of trial.builds.entries()) {

@@ -44,7 +44,15 @@ export function countedLoop(body: Body, depth: number): void {
 /** Distinct, in runs and with gaps. */
 function caseValues(body: Body, type: string, count: number): string[] {
   const { dice } = body;
-  const gaps = dice.pick([[1], [1], [1, 1, 1, 2, 3], [4], [1, 1, 1, 1, 1, 1, 300], [1, 7, 50, 1000, 2 ** 30]]);
+  const gaps = dice.pick([
+    [1],
+    [1],
+    [1, 1, 1, 2, 3],
+    [4],
+    [1, 1, 1, 1, 1, 1, 300],
+    [1, 7, 50, 1000, 2 ** 30],
+    [90, 301],
+  ]);
   let value = dice.pick([0n, 0n, 1n, -3n, integerValue(dice, bitsOf(type)), integerValue(dice, bitsOf(type)) - 3n]);
   const values = Array.from({ length: count }, () => {
     value += BigInt(dice.pick(gaps));
@@ -56,7 +64,7 @@ function caseValues(body: Body, type: string, count: number): string[] {
 export function switchStatement(body: Body, depth: number): void {
   const { dice } = body;
   const type = dice.pick(body.around.palette.filter((each) => isInteger(each) && bitsOf(each) > 1));
-  const values = caseValues(body, type, dice.pick([2, 3, 4, 5, 6, 9, 14, dice.pick([20, 40, 300])]));
+  const values = caseValues(body, type, dice.pick([2, 3, 4, 5, 6, 9, 14, dice.pick([20, 60, 300])]));
   const isComplete = dice.oneIn(6);
   const misses = isComplete
     ? []
@@ -68,7 +76,9 @@ export function switchStatement(body: Body, depth: number): void {
   const row = body.binary("urem", "i32", expression(body, "i32", 1), probes.length);
   const table = body.around.table(type, probes);
   const probe = body.load({ type, address: body.value(`getelementptr ${type}, ptr ${table}, i32 ${row}`) });
-  const tested = !isComplete && dice.oneIn(4) ? expression(body, type, 1) : probe;
+  const masked = () =>
+    body.binary("and", type, expression(body, type, 1), integerText(dice.pick([3, 7, 15, 28, 63]), type));
+  const tested = isComplete ? probe : dice.pick([() => probe, () => probe, masked, () => expression(body, type, 1)])();
 
   const mapped = dice.oneIn(3) ? someVariable(body, dice.pick(body.around.palette)) : undefined;
   const arms = Array.from({ length: dice.between(2, Math.min(values.length + 1, mapped ? 40 : 12)) }, () =>

@@ -113,6 +113,7 @@ export function chooseAttributes(dice: Dice, { hasLabelAddresses, around }: Body
     [24, "minsize optsize noinline"],
     [2, "noinline"],
     [1, "hot"],
+    [1, 'minsize optsize "no-jump-tables"="true"'],
     [1, "noinline optnone"],
     [1, 'minsize optsize "frame-pointer"="all"'],
     [1, 'minsize optsize noinline section ".text.apart"'],

@@ -4,7 +4,7 @@ import { constant, expression, operand } from "./expressions.js";
 import { pointer } from "./memory.js";
 import { bitsOf, integerText, isFloat, isInteger } from "./types.js";
 
-const relations = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
+export const relations = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const floatRelations = "oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno".split(" ");
 const shifts = ["shl", "lshr", "ashr"];
 const plainOperations = ["add", "add", "sub", "sub", "xor", "xor", "and", "or", "mul"];
@@ -81,7 +81,7 @@ export function integerExpression(body: Body, type: string, depth: number): stri
     [1, clamp],
     [2, chosen],
     [1, checked],
-    [1, rotated],
+    [bits <= 64 ? 1 : 0, rotated],
     [2, () => variableShift(body, type, depth)],
     [bits <= 64 ? 2 : 0, () => division(body, type, depth)],
     [2, () => call(dice.pick(["smin", "smax", "umin", "umax"]), value(), other())],

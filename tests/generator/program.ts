@@ -21,13 +21,18 @@ export interface Program {
 
 const CALLS_OF_EACH = 12;
 const SHARED_BYTES = 256;
-/** What harness.c and the C library define. */
+/** What harness.c and the C library define, and a function that does not say that it never returns. */
 const HARNESS = `@zero = external global i32
 declare void @note(i32) nounwind
 declare void @note_bytes(ptr, i32) nounwind
 declare void @report(i32) nounwind
 declare ptr @draw() nounwind
-declare void @exit(i32) noreturn nounwind`;
+declare void @exit(i32) noreturn nounwind
+define internal void @die(i32 %status) noinline nounwind {
+  call void @note(i32 %status)
+  call void @exit(i32 1)
+  unreachable
+}`;
 
 class ModuleWriter implements Surroundings {
   readonly lines = [HARNESS];
@@ -128,7 +133,9 @@ function addFamily(subject: ModuleWriter, foreign: ModuleWriter, prefix: string)
     [3, "foreign"],
   ]);
   const [home, abroad] = linkage === "foreign" ? [foreign, subject] : [subject, foreign];
-  const signature = chooseSignature(dice, subject.palette, linkage === "internal ");
+  const fresh = chooseSignature(dice, subject.palette, linkage === "internal ");
+  // Equal signatures allow `musttail`, and give a call through a pointer a choice.
+  const signature = (dice.oneIn(5) && dice.pick(home.callees.filter(({ convention }) => !convention))) || fresh;
   const family = Array.from({ length: dice.pick([1, 1, 1, 2, 3]) }, (_, at) => ({
     ...signature,
     name: `${prefix}_${at}`,

@@ -1,8 +1,9 @@
 /** Statements. Each starts and ends inside an open block, and passes nothing on but through variables and memory. */
 import type { Body } from "./body.js";
-import { callStatement, returnStatement } from "./calls.js";
+import { callStatement, checkedCalls, returnStatement } from "./calls.js";
 import { countedLoop, jumpGraph, switchStatement } from "./control.js";
 import { expression, observe, operand, someVariable } from "./expressions.js";
+import { idiom } from "./idioms.js";
 import { condition } from "./integers.js";
 import { blockOperation, localRegion, storeToRegion } from "./memory.js";
 import { isFloat, isInteger } from "./types.js";
@@ -59,7 +60,7 @@ function departure(body: Body): void {
   const seldom = () => body.binary("and", "i1", condition(body, 1), condition(body, 0));
   body.branch(isFatal ? never() : body.exits.length > 0 ? condition(body, 1) : seldom(), leave, stay, leave);
   if (isFatal) {
-    body.emit(`call void @exit(i32 ${operand(body, "i32", 1)})`);
+    body.emit(`call void @${dice.pick(["exit", "die"])}(i32 ${operand(body, "i32", 1)})`);
     body.emit("unreachable");
   } else if (body.exits.length > 0 && !dice.oneIn(4)) body.emit(`br label %${dice.pick(body.exits)}`);
   else returnStatement(body);
@@ -119,6 +120,8 @@ function statement(body: Body, depth: number): void {
     [4, observation],
     [6, () => callStatement(body)],
     [2, () => rotation(body)],
+    [depth > 0 ? 14 : 2, () => idiom(body)],
+    [4 * nested, () => checkedCalls(body, () => statements(body, 0, dice.below(2)))],
     [2, () => blockOperation(body)],
     [3, () => departure(body)],
     [1, () => assembly(body)],

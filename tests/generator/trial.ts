@@ -91,7 +91,7 @@ export class Experiment {
   /** What thimble is given. */
   ir: string;
   private companions: string[];
-  private expectation: Behaviour;
+  private expected: Behaviour;
 
   constructor(
     readonly trial: Trial,
@@ -106,16 +106,16 @@ export class Experiment {
     const { machine } = this.trial;
     if (!harnesses.has(machine))
       harnesses.set(machine, gccObject(readFileSync(packagePath("tests/generator/harness.c"), "utf8"), machine));
-    const hasForeign = this.program.foreign.includes("\ndefine");
+    const hasForeign = /^define .*@f\d/m.test(this.program.foreign);
     this.companions ??= [harnesses.get(machine), ...(hasForeign ? [llcObject(this.program.foreign, machine)] : [])];
     return runExecutable(link([object, ...this.companions], machine), machine, RUN_MILLISECONDS);
   }
 
   /** @throws if llc cannot build the program, or its build does not finish. */
-  get expected(): Behaviour {
-    this.expectation ??= this.run(llcObject(this.ir, this.trial.machine));
-    if (this.expectation.status !== 0) throw new Error(`llc's build exits with ${this.expectation.status}`);
-    return this.expectation;
+  expectation(): Behaviour {
+    this.expected ??= this.run(llcObject(this.ir, this.trial.machine));
+    if (this.expected.status !== 0) throw new Error(`llc's build exits with ${this.expected.status}`);
+    return this.expected;
   }
 
   optionsOf({ isWhole, ...options }: Build): CompileOptions {
@@ -135,7 +135,9 @@ export class Experiment {
       return `${stage}: ${error.pass ?? ""} ${error.message.split("\n")[0]}`;
     }
     const lines = actual.output.split("\n");
-    const first = this.expected.output.split("\n").find((line, at) => line !== lines[at]);
+    const first = this.expectation()
+      .output.split("\n")
+      .find((line, at) => line !== lines[at]);
     return first === undefined && actual.status === 0 ? null : `running: status ${actual.status}, no line '${first}'`;
   }
 }
