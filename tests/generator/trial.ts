@@ -84,6 +84,9 @@ export function chooseTrial(seed: number): Trial {
   };
 }
 
+/** llc cannot honour `musttail` on every core. */
+const peerObject = (ir: string, machine: Machine): string => llcObject(ir.replaceAll("musttail", "tail"), machine);
+
 const harnesses = new Map<Machine, string>();
 
 export class Experiment {
@@ -107,13 +110,13 @@ export class Experiment {
     if (!harnesses.has(machine))
       harnesses.set(machine, gccObject(readFileSync(packagePath("tests/generator/harness.c"), "utf8"), machine));
     const hasForeign = /^define .*@f\d/m.test(this.program.foreign);
-    this.companions ??= [harnesses.get(machine), ...(hasForeign ? [llcObject(this.program.foreign, machine)] : [])];
+    this.companions ??= [harnesses.get(machine), ...(hasForeign ? [peerObject(this.program.foreign, machine)] : [])];
     return runExecutable(link([object, ...this.companions], machine), machine, RUN_MILLISECONDS);
   }
 
   /** @throws if llc cannot build the program, or its build does not finish. */
   expectation(): Behaviour {
-    this.expected ??= this.run(llcObject(this.ir, this.trial.machine));
+    this.expected ??= this.run(peerObject(this.ir, this.trial.machine));
     if (this.expected.status !== 0) throw new Error(`llc's build exits with ${this.expected.status}`);
     return this.expected;
   }
