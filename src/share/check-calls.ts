@@ -24,7 +24,8 @@ export interface CheckedFunction {
   readonly isPublic: boolean;
 }
 
-/** A register's value on entry is its number, and an address on the stack is `STACK_TOP` plus its offset. */
+/** A register's value on entry is a multiple of this, and an address on the stack is `STACK_TOP` plus its offset. */
+const ENTRY_SPACING = 2 ** 40;
 const STACK_TOP = 1 << 30;
 const UNKNOWN = -1;
 /** These stand for a frame that is too large for an immediate, and for saved floats; the epilogue takes them off again. */
@@ -51,7 +52,9 @@ function step(state: State, instruction: MachineInstruction): void {
   const { name, operands, opcode } = instruction;
   const valueAt = (place: number): number => state.get(place) ?? UNKNOWN;
   const sp = valueAt(SP);
-  const moveStack = (bytes: number): void => put(state, SP, sp === UNKNOWN ? UNKNOWN : sp + bytes);
+  const move = (register: number, bytes: number): void =>
+    put(state, register, valueAt(register) === UNKNOWN ? UNKNOWN : valueAt(register) + bytes);
+  const moveStack = (bytes: number): void => move(SP, bytes);
   if (name === "push") {
     const registers = positionsOf(operands[0]);
     registers.forEach((register, at) => {
@@ -65,9 +68,18 @@ function step(state: State, instruction: MachineInstruction): void {
   } else if (name === "vpush" || name === "vpop") moveStack(name === "vpush" ? -FLOAT_AREA_BYTES : FLOAT_AREA_BYTES);
   else if (name === "mov.r" && instruction.condition === Condition.al && operands[0] < S0)
     put(state, operands[0], valueAt(operands[1]));
-  else if (operands[0] === SP && operands[1] === SP && (name === "add.i" || name === "sub.i"))
-    moveStack(name === "add.i" ? operands[2] : -operands[2]);
-  else if (operands[0] === SP && name === "add.r" && instruction.madeBy === "frame")
+  else if (
+    operands[0] === operands[1] &&
+    (name === "add.i" || name === "sub.i") &&
+    instruction.condition === Condition.al
+  )
+    move(operands[0], name === "add.i" ? operands[2] : -operands[2]);
+  else if (name === "ldm.wb" || name === "stm.wb") {
+    // A base that must be kept is stepped back afterwards.
+    const registers = positionsOf(operands[2]);
+    move(operands[0], 4 * registers.length);
+    for (const register of opcode.loads ? registers : []) state.delete(register);
+  } else if (operands[0] === SP && name === "add.r" && instruction.madeBy === "frame")
     moveStack(sp > STACK_TOP - LARGE_FRAME_BYTES ? -LARGE_FRAME_BYTES : LARGE_FRAME_BYTES);
   else if (name === "ldr.i" && operands[1] === SP && instruction.madeBy === "frame")
     put(state, operands[0], sp === UNKNOWN ? sp : valueAt(sp + operands[2]));
@@ -88,7 +100,9 @@ function narrow(known: State, other: State): boolean {
 /** The registers that some path to a return leaves changed. */
 function changedRegisters(lines: readonly Line[]): Set<number> {
   const text = new Text([lines], false);
-  const entry: State = new Map(registersIn(lowMask(SP), CALLER_SAVED_FLOATS).map((register) => [register, register]));
+  const entry: State = new Map(
+    registersIn(lowMask(SP), CALLER_SAVED_FLOATS).map((register) => [register, (register + 1) * ENTRY_SPACING]),
+  );
   const states: (State | undefined)[] = [entry.set(SP, STACK_TOP)];
   const changed = new Set<number>();
   for (const pending = lines.length > 0 ? [0] : []; pending.length > 0; ) {

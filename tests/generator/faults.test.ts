@@ -1,7 +1,7 @@
 /** Reduced programs that once went wrong. */
 import test from "ava";
 import { m0 } from "../support/machines.js";
-import { compileText, runProgram } from "../support/programs.js";
+import { compileText, functionCode, runProgram } from "../support/programs.js";
 
 test("a far tail call on Armv6-M does not undo the callee's write to a reserved register", (t) => {
   const program = `
@@ -34,4 +34,18 @@ test("a load from a comdat's constant does not become a reference to what is loc
     m0,
   );
   t.is(module.globals.get("f").blocks[0].first.op, "load");
+});
+
+test("the checker of calls knows that a base which is stepped and stepped back is kept", (t) => {
+  const program = `
+    define internal void @fill(i32 %a, i32 %b, i32 %c, ptr %p) noinline minsize {
+      ${["%a", "%b", "%c"].map((value, at) => `%p${at} = getelementptr i32, ptr %p, i32 ${at}\nstore i32 ${value}, ptr %p${at}`).join("\n")}
+      ret void
+    }
+    define i32 @f(i32 %a, i32 %b, i32 %c, ptr %p) minsize {
+      call void @fill(i32 %a, i32 %b, i32 %c, ptr %p)
+      %r = load i32, ptr %p
+      ret i32 %r
+    }`;
+  t.regex(functionCode(program, "fill", m0).listing, /stm (r\d)!.*\nsubs \1, #12/);
 });
