@@ -133,12 +133,16 @@ export class Analysis {
     return words.length >= MIN_LISTED_WORDS && sets.size === 1 ? { words, characters: [...sets][0] } : null;
   }
 
-  /** Whether a blank is always a whole `space`. */
-  isBlankASpace(): boolean {
-    const blank = characterRange(32);
+  /** The characters that are always a whole `space`. */
+  singleSpaces(): CharacterSet {
     const { body } = this.rules.get("space");
-    const first = (body.kind === "choice" ? body.parts : [body]).find((part) => this.guard(part, false) & blank);
-    return first !== undefined && this.singleCharacter(first) !== null;
+    let singles = 0n;
+    let taken = 0n;
+    for (const part of body.kind === "choice" ? body.parts : [body]) {
+      singles |= (this.singleCharacter(part) ?? 0n) & ~taken;
+      taken |= this.guard(part, false);
+    }
+    return singles;
   }
 
   /** Whether a lexical rule is about as short as a call to it. */

@@ -19,6 +19,7 @@ export class Emitter {
   readonly lines: string[] = [];
   /** The values of `constant0` and so on. */
   readonly constants: string[] = [];
+  readonly tables: string[] = [];
   readonly actionRules: string[] = [];
   private readonly functions = new Map<string, { rule: string; wanted: boolean }>();
   private locals: string[] = [];
@@ -37,6 +38,16 @@ export class Emitter {
     const name = `${wanted ? "read" : "pass"}_${rule}`;
     this.functions.set(name, { rule, wanted });
     return name;
+  }
+
+  /** Writes a function that starts a parse, and returns its name. */
+  writeEntry(rule: string): string {
+    this.write(`function start_${rule}(at) {\nvar codes = input, depth = 0;`);
+    this.moved();
+    // Indentation and tabs come here.
+    if (isSyntactic(rule)) this.skip(true);
+    this.write(`return ${this.functionFor(rule, true)}(at, depth);\n}`);
+    return `start_${rule}`;
   }
 
   /** Writes the functions asked for so far, and those that they call. */
@@ -88,9 +99,9 @@ export class Emitter {
 
   /** A table with an entry for each character. */
   private table(entries: readonly number[]): string {
-    return this.constant(
-      `characterTable(${JSON.stringify(String.fromCharCode(...entries.map((entry) => entry + TABLE_ZERO)))})`,
-    );
+    const text = String.fromCharCode(...entries.map((entry) => entry + TABLE_ZERO));
+    if (!this.tables.includes(text)) this.tables.push(text);
+    return this.constant(`tables[${this.tables.indexOf(text)}]`);
   }
 
   private test(set: CharacterSet): string {
@@ -106,13 +117,17 @@ export class Emitter {
     this.known = everything;
   }
 
-  private skip(): void {
+  private skip(isLikelyLong = false): void {
     if (this.skipped) return;
     this.moved();
     const opens = this.analysis.guard({ kind: "call", rule: "space" }, false);
     // Most gaps are one blank, which is not worth a call.
-    if (this.analysis.isBlankASpace()) this.write("if (codes[at] === 32) at++;");
-    this.write(`if ${this.test(opens)} at = ${this.functionFor("spaces", false)}(at, depth);`);
+    const singles = this.analysis.singleSpaces();
+    const skipSingles = singles === 0n ? "" : `while ${this.test(singles)} at++;`;
+    const skipRest = `if ${this.test(opens)} at = ${this.functionFor("spaces", false)}(at, depth);`;
+    if (isLikelyLong) this.write(skipSingles);
+    else if (contains(singles, 32)) this.write("if (codes[at] === 32) at++;");
+    this.write(skipRest);
     this.skipped = true;
   }
 

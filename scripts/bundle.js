@@ -21,9 +21,8 @@ buildSync({
   supported: { "dynamic-import": false },
   // Large, and needed only to explain a syntax error or to start threads.
   external: ["ohm-js", "workerpool"],
-  // Less to read at every start. Names stay, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
+  // Less to read at every start. Stack traces come from the unbundled modules.
+  minify: true,
   lineLimit: 200,
   logLevel: "warning",
 });

@@ -31,7 +31,7 @@ const commandsByJob = {
 };
 
 const [job] = process.argv.slice(2);
-const { script, program } = launcher.load();
+const { script, program } = launcher.load(null);
 // V8 would drop the functions that have not run lately, and mark the busy ones to get machine code in every run.
 setFlagsFromString("--no-flush-bytecode --no-sparkplug");
 for (const words of commandsByJob[job]) await program.main(words);

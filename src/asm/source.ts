@@ -90,9 +90,10 @@ export class Source {
   /** Reads on by a rule of the grammar. A syntax error's place is within the text; `placeInText` maps it. */
   read<Rule extends keyof Parsed>(rule: Rule): Parsed[Rule] {
     this.isMidStatement = true;
-    const value = this.parser.parse(rule, this.offset);
-    this.offset = this.parser.end;
-    const last = this.parser.codes[this.offset - 1];
+    const { parser } = this;
+    const value = parser.parse(rule, this.offset);
+    this.offset = parser.end;
+    const last = parser.codes[parser.end - 1];
     this.isMidStatement = last !== NEWLINE && last !== SEMICOLON;
     return value;
   }

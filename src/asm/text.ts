@@ -4,7 +4,7 @@ import { InputError } from "../support/errors.js";
 const escapedCodes: Readonly<Record<string, number>> = { b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 function escapedCode(sequence: string): number {
-  if (/^[0-7]/.test(sequence)) return Number.parseInt(sequence, 8) & 0xff;
+  if (sequence[0] >= "0" && sequence[0] <= "7") return Number.parseInt(sequence, 8) & 0xff;
   if (sequence.length > 1) return Number.parseInt(sequence.slice(1).slice(-2), 16);
   return escapedCodes[sequence] ?? sequence.charCodeAt(0);
 }

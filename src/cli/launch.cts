@@ -8,21 +8,22 @@ import vm = require("node:vm");
 type Program = typeof import("./program.js");
 
 /**
- * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. All leave the
- * interpreter at once and optimise in small pieces. A compile has much code, so it optimises late, and it allocates
- * fast, so its young generation grows at once. The others have little code, and would only touch more pages.
+ * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. All optimise in
+ * small pieces. A compile has much code, so it optimises late, and it allocates fast, so its young generation grows at
+ * once. The others have little code, and keep most of what they allocate, so growing would only touch more pages.
  */
 const brisk =
-  "--no-turbo-inlining --no-baseline-batch-compilation --no-lazy-feedback-allocation --interrupt-budget=20000 --semi-space-growth-factor=1";
+  "--max-inlined-bytecode-size=100 --max-inlined-bytecode-size-cumulative=200 --no-baseline-batch-compilation " +
+  "--interrupt-budget=20000 --semi-space-growth-factor=1";
 const flagsByJob = {
   help: "",
   as: brisk,
   report: brisk,
-  compile: "--no-turbo-inlining --always-sparkplug --interrupt-budget=250000 --semi-space-growth-factor=16",
+  compile: "--no-turbo-inlining --interrupt-budget=250000 --semi-space-growth-factor=16",
 };
 type Job = keyof typeof flagsByJob;
 
-/** With less input, making machine code costs more than it saves. */
+/** With less input, setting the flags costs more than it saves. */
 const SHORT_RUN_BYTES = 4096;
 const bundlePath = `${__dirname}/bundle.cjs`;
 
@@ -50,19 +51,29 @@ function requireLazily(name: string): unknown {
   return isSeldomUsed ? new Proxy({}, { get: (_, key) => require(name)[key] }) : require(name);
 }
 
-function load(cachedData?: Buffer): { readonly script: vm.Script; readonly program: Program } {
+/** With no `job`, it uses no cache. */
+function load(job: Job | null): { readonly script: vm.Script; readonly program: Program } {
   // The bundle is ASCII, and Latin-1 is the quickest way to decode that.
-  const script = new vm.Script(fs.readFileSync(bundlePath, "latin1"), { filename: bundlePath, cachedData });
+  const source = fs.readFileSync(bundlePath, "latin1");
+  const cachedData = job ? fs.readFileSync(cachePathOf(job)) : undefined;
+  const script = new vm.Script(source, { filename: bundlePath, cachedData });
   return { script, program: script.runInThisContext()(requireLazily, bundlePath) };
 }
 
 function launch(...leadingWords: string[]): void {
   const words = [...leadingWords, ...process.argv.slice(2)];
+  // The bundle has no names to show in a stack trace.
+  if (process.env.THIMBLE_TRACE) {
+    void import("./program.js").then(({ main }) => main(words));
+    return;
+  }
   const job = jobOf(words);
+  // Spares taking the heap apart.
+  process.once("beforeExit", process.exit);
   // This only reads the options: the command's work starts when it has returned.
-  void load(fs.readFileSync(cachePathOf(job))).program.main(words);
+  void load(job).program.main(words);
   // It comes last, since V8 rejects caches that were made under other flags, Node's own included.
-  if (job !== "help" && !isShortRun(words)) require("node:v8").setFlagsFromString(flagsByJob[job]);
+  if (flagsByJob[job] && !isShortRun(words)) require("node:v8").setFlagsFromString(flagsByJob[job]);
 }
 
 export = { bundlePath, cachePathOf, jobs: Object.keys(flagsByJob), launch, load };

@@ -63,9 +63,7 @@ class StringTable {
 }
 
 function wordBytes(words: readonly number[]): Uint8Array {
-  const bytes = Buffer.alloc(words.length * 4);
-  for (let index = 0; index < words.length; index++) bytes.writeInt32LE(words[index] | 0, index * 4);
-  return bytes;
+  return new Uint8Array(new Uint32Array(words).buffer);
 }
 
 /** The file's order is: groups, each section followed by its relocations, symbols, strings. */
@@ -106,7 +104,7 @@ class Tables {
   }
 
   private sectionIndex(section: ObjectSection): number {
-    return present(this.sectionIndices.get(section), `section ${section.name}`);
+    return present(this.sectionIndices.get(section), "a section");
   }
 
   private symbolIndex(symbol: ObjectSymbol | null): number {
@@ -137,9 +135,9 @@ class Tables {
     const own = { ...section, flags: section.flags | groupFlag, link, placement: this.image?.placements.get(section) };
     if (section.relocations.length === 0) return [own];
     const words: number[] = [];
-    for (const { offsetBytes, symbol, type } of section.relocations) {
+    section.relocations.forEach(({ offsetBytes, symbol, type }) => {
       words.push(offsetBytes, (this.symbolIndex(symbol) << 8) | type);
-    }
+    });
     const relocations = {
       name: `.rel${section.name}`,
       type: SectionType.rel,

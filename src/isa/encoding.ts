@@ -189,9 +189,12 @@ export class Encoding implements Form {
   /** The fixed bits and the operands, which must fit; the S and `cond` fields are left 0. */
   pack(operands: readonly number[]): number {
     const allSlices = this.slices ?? this.findSlices();
+    const { codecs, registerMasks } = this;
     let bits = this.fixedBits;
-    for (let position = 0; position < this.codecs.length; position++) {
-      const contents = this.codecs[position].encode(operands[position], operands);
+    for (let position = 0; position < codecs.length; position++) {
+      const value = operands[position];
+      // A core register is stored as its number, if at all.
+      const contents = registerMasks[position] !== 0 ? value : codecs[position].encode(value, operands);
       const slices = allSlices[position];
       for (let index = 0; index < slices.length; index++) {
         const { lowBit, mask, valueShift } = slices[index];

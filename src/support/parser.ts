@@ -24,11 +24,13 @@ export class NestingError extends Error {
 }
 
 /** What stands for 0 in a character table, so that its text is printable. */
-export const TABLE_ZERO = 48;
+const TABLE_ZERO = 48;
 
-/** A small number for each character code, counted from `TABLE_ZERO`. */
-export function characterTable(entries: string): Uint8Array {
-  return Buffer.from(entries, "latin1");
+/** Tables of a small number for each character code, from their entries end to end. */
+export function characterTables(entries: string): Uint8Array[] {
+  const all = new Uint8Array(Buffer.from(entries, "latin1"));
+  const length = END_OF_TEXT + 1;
+  return Array.from({ length: all.length / length }, (_, index) => all.subarray(index * length, (index + 1) * length));
 }
 
 /** Finds which of a list of words, if any, a run of word characters spells. */

@@ -1,7 +1,8 @@
 /**
  * Where thimble and llvm-mc differ, and why thimble is right. Kinds: "only theirs" and "only ours" say who accepts a
  * pattern, "text" that the two read it differently, and "bits" that llvm-mc assembles our text to something else.
- * Section numbers are those of the Armv7-M Architecture Reference Manual.
+ * Each reason starts with an instruction and encoding, or a heading, of the Armv7-M Architecture Reference Manual,
+ * whose section numbers change between issues.
  */
 const onlyTheirs = (reason, pattern) => ({
   reason,
@@ -12,42 +13,45 @@ const onlyTheirs = (reason, pattern) => ({
 const listOf = (text) => /\{(.*)\}/.exec(text)[1].split(", ");
 
 export const justifications = [
-  onlyTheirs("A7.7.4: `d == 15 && m == 15` is unpredictable", /^add\w* pc, pc$/),
-  onlyTheirs("A7.7.19, A7.7.28: pc is unpredictable in blx and cmp", /^(blx|cmp)(eq)? .*\bpc\b/),
+  onlyTheirs("ADD (register) T2: `d == 15 && m == 15` is unpredictable", /^add\w* pc, pc$/),
+  onlyTheirs("BLX (register) T1, CMP (register) T2 and T3: pc is unpredictable", /^(blx|cmp)(eq)? .*\bpc\b/),
   onlyTheirs("Armv8-M manual, BXNS and BLXNS: sp and pc are unpredictable", /^bl?xns (sp|pc)/),
   onlyTheirs(
-    "A7.7.6, A7.7.177: a result in sp allows only lsl #0 to #3",
+    "ADD (SP plus register) T3, SUB (SP minus register) T1: a result in sp allows only lsl #0 to #3",
     /^(add|sub)\S* sp, sp, \w+, (lsl #([4-9]|\d\d)|lsr|asr|ror|rrx)/,
   ),
-  onlyTheirs("B5.2.1: cps has no A bit and needs I or F", /^cpsi[de] (none|a)/),
+  onlyTheirs("CPS T1: there is no A bit, and I or F is needed", /^cpsi[de] (none|a)/),
   {
-    ...onlyTheirs("B5.2.1: only mainline cores have FAULTMASK"),
+    ...onlyTheirs("CPS T1: only mainline cores have FAULTMASK"),
     applies: ({ theirText, cpu }) => /^cpsi[de] i?f$/.test(theirText) && /m(0|23)$/.test(cpu),
   },
-  onlyTheirs("A4.10: coprocessors 10 and 11 are the floating-point unit", /^(ld|st)c\w* p1[01],/),
-  onlyTheirs("A5.2.5: unallocated hints are reserved, and software must not use them", /^hint/),
-  onlyTheirs("A7.7.235, A7.7.258: an odd length in words is unpredictable for doubles", /^f(ld|st)m(ia|db)x/),
+  onlyTheirs("Coprocessor instructions: 10 and 11 are the floating-point unit", /^(ld|st)c\w* p1[01],/),
+  onlyTheirs("If-Then, and hints: unallocated hints are reserved, and software must not use them", /^hint/),
+  onlyTheirs("VLDM T1, VSTM T1: an odd length in words is unpredictable for doubles", /^f(ld|st)m(ia|db)x/),
   onlyTheirs(
-    "A5.1.2: only plain loads may have pc as their base",
+    "Use of 0b1111 as a register specifier: only plain loads may have pc as their base",
     /^(st|vst|lda|ldrex)\S* .*\[pc|^ld[cr]\S* .*\[pc(\], |.*\]!)|^v?(ld|st)m\S* pc/,
   ),
-  onlyTheirs("A5.1.3: byte and halfword loads cannot write sp or pc", /^ldrs?[bh]\S* (sp|pc),/),
-  onlyTheirs("A7.7.161, A7.7.162: storing pc is unpredictable", /^str(eq)?(\.w)? pc,/),
-  onlyTheirs("A5.1.2, A5.1.3: these cannot take sp or pc", /^(sel|vmov|mcr|mrc|mrrc)\S* .*\b(sp|pc)\b/),
+  onlyTheirs("LDRB, LDRH, LDRSB, LDRSH: byte and halfword loads cannot write sp or pc", /^ldrs?[bh]\S* (sp|pc),/),
+  onlyTheirs("STR (immediate) T3 and T4, STR (register) T2: storing pc is unpredictable", /^str(eq)?(\.w)? pc,/),
+  onlyTheirs("SEL, VMOV, MCR, MRC, MRRC: these cannot take sp or pc", /^(sel|vmov|mcr|mrc|mrrc)\S* .*\b(sp|pc)\b/),
   onlyTheirs(
-    "A7.7.81, A7.7.244: two results in one register are unpredictable",
+    "MRRC, VMOV to two core registers: two results in one register are unpredictable",
     /^(vmov\S*|mrrc\S* p\d+, #\d+,) (\w+), \2,/,
   ),
-  onlyTheirs("A7.7.167: `d == n || d == t` is unpredictable", /^st[rl]ex\S* (\w+), (\1,|\w+, \[\1\b)/),
-  onlyTheirs("A7.7.41, A7.7.159: a 32-bit form needs two registers", /^(ld|st)m(db\w*|\w*\.w) \w+!?, \{\w+\}/),
+  onlyTheirs("STREX T1: `d == n || d == t` is unpredictable", /^st[rl]ex\S* (\w+), (\1,|\w+, \[\1\b)/),
+  onlyTheirs(
+    "LDM T2, STM T2, LDMDB T1, STMDB T1: a 32-bit form needs two registers",
+    /^(ld|st)m(db\w*|\w*\.w) \w+!?, \{\w+\}/,
+  ),
   {
-    reason: "A7.7.159: a written-back base that is not the lowest register is stored as an unknown value",
+    reason: "STM T1: a written-back base that is not the lowest register is stored as an unknown value",
     kinds: ["only theirs"],
     applies: ({ theirText, bits }) => bits >>> 11 === 0b11000 && listOf(theirText).indexOf(`r${(bits >> 8) & 7}`) > 0,
   },
   {
     reason:
-      "A7.7.50, A7.7.166: only pc is forbidden as a base; llvm-mc assembles these, and warns only when disassembling",
+      "LDRD and STRD (immediate) T1: only pc is forbidden as a base; llvm-mc assembles these, and warns only when disassembling",
     kinds: ["only ours"],
     applies: ({ ourText, bits, theirBits }) => /^(ld|st)rd\S* .*\[sp/.test(ourText) && theirBits === bits,
   },
@@ -62,7 +66,7 @@ export const justifications = [
     applies: ({ theirText }) => /#-0\]$|^subw\w* \w+, pc, #0$/.test(theirText),
   },
   {
-    reason: "A7.7.99, A7.7.101: the manual names these pop and push, encoding T3",
+    reason: "POP T3, PUSH T3: these are the manual's names",
     kinds: ["text"],
     applies: ({ ourText, theirText }) => /^(pop|push)/.test(ourText) && /\[sp\], #4$|\[sp, #-4\]!$/.test(theirText),
   },
@@ -77,17 +81,17 @@ export const justifications = [
     applies: ({ ourText, theirText }) => ourText.startsWith("dsb") && theirText.endsWith("ssbb"),
   },
   {
-    reason: "A7.7.7: `add Rd, pc, #n` is the manual's other spelling of a narrow adr; llvm-mc widens or refuses it",
+    reason: "ADR T1: `add Rd, pc, #n` is the manual's other spelling of a narrow adr; llvm-mc widens or refuses it",
     kinds: ["bits"],
     applies: ({ bits }) => bits >>> 11 === 0b10100,
   },
   {
-    reason: "A7.7.194: udf takes a condition, which llvm-mc does not allow",
+    reason: "UDF T1 and T2: it takes a condition, which llvm-mc does not allow",
     kinds: ["text", "bits"],
     applies: ({ ourText }) => ourText.startsWith("udfeq"),
   },
   {
-    reason: "A7.7.84: inside an IT block the text does not say which form; both mean the same",
+    reason: "MUL T1 and T2: inside an IT block the text does not say which form; both mean the same",
     kinds: ["bits"],
     applies: ({ ourText, theirBits }) => ourText.startsWith("muleq") && theirBits >> 6 === 0b0100001101,
   },

@@ -153,8 +153,10 @@ export class Instructions {
     if (label.kind !== "word") return null;
     const { name } = label;
     this.addLabelUse(use, symbols.reference(name));
-    // A conditional branch may join an implicit IT block, so it depends on what comes before it.
-    return options.implicitIt ? null : () => this.addLabelUse(use, symbols.reference(name));
+    // Only calls are worth keeping. A conditional one may join an implicit IT block, so it depends on what precedes it.
+    return options.implicitIt || use.instruction.operation !== "bl"
+      ? null
+      : () => this.addLabelUse(use, symbols.reference(name));
   }
 
   private readIt(spelling: string): Replay | null {

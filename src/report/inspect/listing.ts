@@ -144,8 +144,12 @@ class Listing implements LineVisitor {
     const comment = commentOf(contents, madeBy, this.palette);
     const bytes = contents.bytes.length > BYTES_COLUMNS ? "" : contents.bytes;
     const form = kind === "instruction" ? contents.encoding : kind;
-    const columns = `  ${this.palette.dim(bytes)}${padding(bytes, BYTES_COLUMNS + 2)}${form}${padding(form, ENCODING_COLUMNS + 2)}${text}`;
-    return comment === "" ? columns : columns + padding(text, TEXT_COLUMNS) + comment;
+    const gap = comment === "" ? "" : padding(text, TEXT_COLUMNS);
+    // Unlike `+`, this gives one flat string, which is quick to copy each time that the row repeats.
+    // biome-ignore format: in columns
+    return [
+      "  ", this.palette.dim(bytes), padding(bytes, BYTES_COLUMNS + 2), form, padding(form, ENCODING_COLUMNS + 2), text, gap, comment,
+    ].join("");
   }
 }
 

@@ -27,7 +27,7 @@ function flowOf({ instruction, encoding }: Decoded): Flow {
   return {
     flagsRead: flagsReadBy(instruction),
     flagsOverwritten: flags === "set" && !insideIt ? encoding.operation.flagsWritten : 0,
-    goesOn: !jumps || condition !== Condition.al || /^(bl|cb)/.test(operation),
+    goesOn: !jumps || condition !== Condition.al || operation.startsWith("bl") || operation.startsWith("cb"),
     jumpsToUnknownPlace: jumps && !isCallOrReturn && !/^(bl?|cbn?z)$/.test(operation),
   };
 }
