@@ -51,7 +51,7 @@ function jumpOverheadBytes({ boundary }: MachineInstruction, target: Target): nu
   const mayBeWrapped = !has(target, Feature.baseline);
   if (mayBeWrapped && boundary.stackBytes > 0) return null;
   // That pop also restores a low register, so there must be one that the callee leaves alone.
-  if (mayBeWrapped && (LOW_REGISTERS & ~boundary.clobbers) === 0) return null;
+  if (mayBeWrapped && (LOW_REGISTERS & ~boundary.clobbers & ~target.reservedRegisters) === 0) return null;
   const isNear = callee.kind === "function" && (callee.isLocal || !callee.isDeclaration) && callee.comdat === null;
   return isNear ? -1 : mayBeWrapped ? 4 : 0;
 }
