@@ -130,6 +130,10 @@ export class Outliner {
     const starts = plan.starts.filter((start) => this.stack.charge(shape, planner.bodyAt(start)));
     if (starts.length < 2) return;
     planner.take({ starts, length });
+    // The copy that stays may be reordered later, so what is volatile at any site must be so in it.
+    const kept = host < 0 ? starts[0] : host;
+    for (const start of starts)
+      for (let at = 0; at < length; at++) lines[kept + at].instruction.absorb(lines[start + at].instruction);
     const mark = new Mark();
     const callee = host < 0 ? this.addFragment(planner, { ...plan, starts }) : null;
     for (const start of starts) {

@@ -49,3 +49,28 @@ test("the checker of calls knows that a base which is stepped and stepped back i
     }`;
   t.regex(functionCode(program, "fill", m0).listing, /stm (r\d)!.*\nsubs \1, #12/);
 });
+
+test("shared code keeps the order of accesses that are volatile in only some of its uses", (t) => {
+  const copy = (name, kind, order, constants) => `
+    define void @${name}(ptr %p) minsize {
+      %a.at = getelementptr i32, ptr %p, i32 1
+      %b.at = getelementptr i32, ptr %p, i32 3
+      call void @${name}.first()
+      ${constants.map((value) => `store volatile i8 ${value}, ptr %p`).join("\n")}
+      ${order.map((each) => `%${each} = load ${kind} i32, ptr %${each}.at`).join("\n")}
+      call void @use(i32 %a, i32 %b)
+      ${constants.map((value) => `store volatile i16 ${value}, ptr %p`).join("\n")}
+      call void @${name}.last(ptr %p)
+      ret void
+    }
+    declare void @${name}.first()
+    declare void @${name}.last(ptr)`;
+  const program = [
+    "declare void @use(i32, i32)",
+    copy("plain", "", ["a", "b"], [1, 5, 2, 9]),
+    copy("device", "volatile", ["a", "b"], [1, 5, 2, 9]),
+    copy("reversed", "volatile", ["b", "a"], []),
+  ].join("\n");
+  const { listing } = functionCode(program, "outlined.0", m0, { disable: ["merge-functions", "extract", "reroll"] });
+  t.regex(listing, /ldr r0, \[r4, #4\]\nldr r1, \[r4, #12\]/);
+});
