@@ -5,7 +5,7 @@ import { expression, observe, operand, someVariable } from "./expressions.js";
 import { condition, relations } from "./integers.js";
 import { pointer, storeToRegion } from "./memory.js";
 import { statements } from "./statements.js";
-import { constantText } from "./types.js";
+import { constantText, integerText } from "./types.js";
 
 const element = (body: Body, type: string, base: string, index: string | number): string =>
   body.value(`getelementptr inbounds ${type}, ptr ${base}, i32 ${index}`);
@@ -142,6 +142,19 @@ function cached(body: Body): void {
   });
 }
 
+/**
+ * Volatile accesses to the interrupt controller, whose registers are not memory: two set and clear the same bits, and
+ * the priorities keep only some of theirs. So an access that is lost, forwarded or moved past a store shows.
+ */
+function device(body: Body): void {
+  const { dice } = body;
+  for (let count = dice.between(2, 5); count > 0; count--) {
+    const address = `inttoptr (i32 ${integerText(0xe000e000 + dice.pick([0x100, 0x180, 0x100, 0x180, 0x400, 0x404, 0x408]), "i32")} to ptr)`;
+    if (dice.oneIn(2)) body.emit(`store volatile i32 ${operand(body, "i32", 1)}, ptr ${address}`);
+    else keep(body, body.value(`load volatile i32, ptr ${address}`), "i32");
+  }
+}
+
 export function idiom(body: Body): void {
   body.dice.pick([
     byteWise,
@@ -156,5 +169,7 @@ export function idiom(body: Body): void {
     walk,
     partlyDefined,
     cached,
+    device,
+    device,
   ])(body);
 }

@@ -69,10 +69,12 @@ export function chooseTrial(seed: number): Trial {
   const builds: Build[] = [
     { effort: isMax ? "max" : "normal", isWhole: dice.oneIn(2) },
     dice.pick(
-      [{ effort: "quick" }, { force }, { force, effort: "quick" }, { disable }].map((options) => ({
-        ...options,
-        isWhole: dice.oneIn(2),
-      })),
+      [{ effort: "quick" }, { functionSections: true }, { force }, { force, effort: "quick" }, { disable }].map(
+        (options) => ({
+          ...options,
+          isWhole: dice.oneIn(2),
+        }),
+      ),
     ),
   ];
   return {

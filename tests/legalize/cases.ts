@@ -1,5 +1,6 @@
 /** Runs many small pieces of IR on boundary values in one program, and compares each one's results with llc's. */
 import type { ExecutionContext } from "ava";
+import type { CompileOptions } from "../../src/driver/options.js";
 import { linkAndRun, type Machine } from "../support/machines.js";
 import { gccObject, llcObject } from "../support/peers.js";
 import { thimbleObject } from "../support/programs.js";
@@ -152,11 +153,16 @@ ${widen("a")}\n${widen("b")}\n%w = ${op} i160 %a.w, %b.w\n%r = trunc i160 %w to 
   })
   .join("\n");
 
-export function checkCases(t: ExecutionContext, cases: readonly Case[], machine: Machine): void {
+export function checkCases(
+  t: ExecutionContext,
+  cases: readonly Case[],
+  machine: Machine,
+  options: CompileOptions = {},
+): void {
   const harness = gccObject(driver + halfAliases, machine);
   const references = programFor(cases.map((each) => ({ ...each, body: each.reference ?? each.body })));
   const expected = linkAndRun([harness, llcObject(`${references}\n${wideHelpers}`, machine)], machine);
-  const actual = linkAndRun([harness, thimbleObject(programFor(cases), machine)], machine);
+  const actual = linkAndRun([harness, thimbleObject(programFor(cases), machine, options)], machine);
   const [wanted, got] = [expected, actual].map(({ output }) => output.trim().split("\n"));
   t.is(wanted.length, cases.length);
   const wrong = cases.filter((_, index) => got[index] !== wanted[index]);
