@@ -8,11 +8,11 @@
 import type { MachineFunction } from "../machine/function.js";
 import { countOnes } from "../support/bits.js";
 import { fail, InputError } from "../support/errors.js";
-import { LOW_REGISTERS } from "../target/registers.js";
+import { LOW_REGISTERS, S0 } from "../target/registers.js";
 import { checkAllocation } from "./check.js";
 import { Colouring, UNCOLOURED } from "./colouring.js";
 import { Costs } from "./costs.js";
-import { unitsOf } from "./numbering.js";
+import { takenAt, unitsOf } from "./numbering.js";
 import { Pressure, type RegisterFile } from "./pressure.js";
 import { rewrite } from "./rewrite.js";
 import { Search } from "./search.js";
@@ -48,6 +48,15 @@ function extentOf(webs: Webs, web: number, into: RangeSet): RangeSet {
   return into;
 }
 
+/** The points at which a call or inline assembly takes the register. */
+function callsTaking({ pressure }: Webs, colour: number): RangeSet {
+  const { code, boundaries } = pressure.ranges.numbering;
+  const points = new RangeSet();
+  for (const index of boundaries)
+    if (takenAt(code[index], colour >= S0) & unitsOf(colour)) points.add(2 * index + 1, 2 * index + 1);
+  return points;
+}
+
 function piecesTouching(webs: Webs, web: number, extent: RangeSet): number[] {
   return keptPieces(webs, web).filter((piece) =>
     extent.touches(webs.pressure.startOf(piece), webs.pressure.ranges.tos[piece]),
@@ -60,12 +69,16 @@ function clearTheWay(colouring: Colouring, spiller: Spiller, web: number): numbe
   const own = extentOf(webs, web, new RangeSet());
   let best: { colour: number; victims: [number, number[]][]; count: number } | null = null;
   for (const colour of colouring.paletteOf(web)) {
-    if (!colouring.isAllowed(web, colour)) continue;
+    const isAllowed = colouring.isAllowed(web, colour);
     const occupants = [...webs.neighbours.of(web)].filter((other) => (colouring.held[other] & unitsOf(colour)) !== 0);
-    const occupied = occupants.reduce((extent, other) => extentOf(webs, other, extent), new RangeSet());
+    const occupied = occupants.reduce(
+      (extent, other) => extentOf(webs, other, extent),
+      isAllowed ? new RangeSet() : callsTaking(webs, colour),
+    );
     const mine = piecesTouching(webs, web, occupied);
     const victims: [number, number[]][] =
       mine.length > 0 ? [[web, mine]] : occupants.map((other) => [other, piecesTouching(webs, other, own)]);
+    if (!isAllowed && mine.length === 0) continue;
     const count = victims.reduce((sum, [, pieces]) => sum + pieces.length, 0);
     if (count > 0 && count < (best?.count ?? Infinity)) best = { colour, victims, count };
   }
