@@ -26,14 +26,18 @@ function sourceFlags(flags: readonly string[]): string[] {
   return [...COMMON_FLAGS, ...(language === "c++" ? CXX_FLAGS : []), "-x", language, ...flags];
 }
 
-function clangWords(machine: Machine, flags: readonly string[]): string[] {
+export function clangOptions(machine: Machine, flags: readonly string[]): string[] {
   const headers = headerFlags(machine, languageOf(flags));
-  return [`--target=${machine.triple}`, ...machine.flags, "-Oz", ...headers, ...sourceFlags(flags), "-"];
+  return [`--target=${machine.triple}`, ...machine.flags, "-Oz", ...headers, ...sourceFlags(flags)];
+}
+
+export function gccOptions(machine: Machine, flags: readonly string[]): string[] {
+  return [...machine.flags, "-Os", ...sourceFlags(flags)];
 }
 
 /** C (or C++, with the flags `-x c++`) as IR, at -Oz unless the flags say otherwise. newlib's headers are at hand. */
 export function clangIr(source: string, machine: Machine, flags: readonly string[] = [], clang = "clang"): string {
-  return tool(clang, [...clangWords(machine, flags), "-S", "-emit-llvm", "-o", "-"], { input: source });
+  return tool(clang, [...clangOptions(machine, flags), "-", "-S", "-emit-llvm", "-o", "-"], { input: source });
 }
 
 function objectFrom(compiler: string, words: readonly string[], input: string): string {
@@ -43,12 +47,12 @@ function objectFrom(compiler: string, words: readonly string[], input: string): 
 }
 
 export function clangObject(source: string, machine: Machine, flags: readonly string[] = []): string {
-  return objectFrom("clang", [...clangWords(machine, flags), "-c"], source);
+  return objectFrom("clang", [...clangOptions(machine, flags), "-", "-c"], source);
 }
 
 /** Also for assembly, with the flags `-x assembler`. */
 export function gccObject(source: string, machine: Machine, flags: readonly string[] = []): string {
-  return objectFrom("arm-none-eabi-gcc", [...machine.flags, "-Os", ...sourceFlags(flags), "-c", "-"], source);
+  return objectFrom("arm-none-eabi-gcc", [...gccOptions(machine, flags), "-c", "-"], source);
 }
 
 export function llcObject(ir: string, machine: Machine): string {
