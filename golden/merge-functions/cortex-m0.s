@@ -81,12 +81,14 @@ wait_idle:
 	b wait_receive.merged
 	.global push_float
 	.type push_float, %function
-	.size push_float, 6
+	.size push_float, 14
 	.thumb_func
 push_float:
 	push {r4, lr}
 	movs r4, #1
 	b .L_6
+.L_5:
+	.ascii "timeout\000"
 	.global push_double
 	.type push_double, %function
 	.size push_double, 10
@@ -98,39 +100,40 @@ push_double:
 	bl push_float.merged
 	pop {r4, pc}
 	.type push_float.merged, %function
-	.size push_float.merged, 112
+	.size push_float.merged, 108
 	.thumb_func
 push_float.merged:
 	push {r0, r1, r3-r7, lr}
 	str r4, [sp]
 	mov r6, r0
 	mov r7, r1
-	mov r5, r2
+	mov r4, r2
 	bl lock
-	rsbs r0, r4, #0
+	ldr r0, [sp]
+	rsbs r0, r0, #0
 	lsls r0, r0, #2
 	adds r0, #16
 	bl allocate
-	movs r4, r0
+	movs r5, r0
 	ldr r0, .L_7
 	bne .L_8
 	ldr r1, [r0]
 	adr r0, .L_9
 	bl report
-	mov r4, r6
+	mov r5, r6
 	b .L_10
 .L_8:
 	ldr r1, [sp]
 	cmp r1, #0
 	beq .L_11
-	str r7, [r4]
-	adds r1, r4, #4
+	str r7, [r5]
+	adds r1, r5, #4
 	b .L_12
 .L_11:
-	str r5, [r4]
+	str r4, [r5]
 	ldr r1, [sp, #8]
-	str r1, [r4, #4]
-	mov r1, r4
+	str r1, [r5, #4]
+	mov r1, r5
 	adds r1, #8
 .L_12:
 	str r6, [r1]
@@ -141,10 +144,9 @@ push_float.merged:
 	bl report
 .L_10:
 	bl unlock
-	mov r0, r4
+	mov r0, r5
 	pop {r1-r7, pc}
-.L_5:
-	.ascii "timeout\000"
+	.zero 2
 .L_7:
 	.word serial
 .L_13:

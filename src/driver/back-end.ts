@@ -8,13 +8,14 @@ import { namedSectionOfFunction } from "../layout/sections.js";
 import { CallGraph } from "../share/call-graph.js";
 import { type CheckedFunction, checkCalls } from "../share/check-calls.js";
 import { CONVENTIONS_PASS } from "../share/conventions.js";
+import { dissolveDeepHelpers } from "../share/deep-helpers.js";
 import { OUTLINE_PASS, Outliner, outlinePassNames } from "../share/outline.js";
 import type { Body } from "../share/outline-plan.js";
 import { isPrivate } from "../share/privacy.js";
 import { addPrivateEntries, PRIVATE_ENTRIES_PASS } from "../share/private-entries.js";
 import { lowerFunction, measureLegal } from "./compile-function.js";
 import type { BackEndContext } from "./context.js";
-import { compileModule, isApart } from "./whole-module.js";
+import { type CompiledModule, compileModule, isApart } from "./whole-module.js";
 
 export interface OwnedUnit {
   readonly unit: CodeUnit;
@@ -69,15 +70,24 @@ function lowerAll(functions: readonly IrFunction[], context: BackEndContext): [I
   });
 }
 
-export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
+function compileWithinStack(context: BackEndContext): [CallGraph, CompiledModule] {
   const { module } = context;
+  const isForced = ["extract", "merge-functions"].some(context.isForced);
+  for (;;) {
+    const emitted = module.functions().filter(({ linkage }) => linkage !== "available_externally");
+    const graph = new CallGraph(module, lowerAll(emitted, context));
+    const compiled = compileModule(graph, context);
+    const frameBytes = compiled.functions.map(({ frame }) => frame.stackBytes);
+    if (isForced || !dissolveDeepHelpers(graph, frameBytes, compiled.budget, context)) return [graph, compiled];
+  }
+}
+
+export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
   const step = (name: string, work: () => void): void => {
     if (context.effort !== "quick" && context.isEnabled(name)) context.runPass(name, null, work, () => "");
   };
   if (context.isEnabled(CONVENTIONS_PASS)) step(PRIVATE_ENTRIES_PASS, () => addPrivateEntries(context));
-  const emitted = module.functions().filter(({ linkage }) => linkage !== "available_externally");
-  const graph = new CallGraph(module, lowerAll(emitted, context));
-  const { functions, budget } = compileModule(graph, context);
+  const [graph, { functions, budget }] = compileWithinStack(context);
   const bodies = graph.nodes.map(
     ({ index, subject: owner, component }): Body => ({
       owner,

@@ -83,7 +83,7 @@ class ChainOrder {
         const targets = [...new Set(block.successors)].filter((next) => next !== chain[at + 1]);
         for (const [position, next] of targets.entries()) {
           const kind = position > 0 && isFork(block) ? "jump" : block.terminator.opcode.kind;
-          if (kind === "jump" && isLoneReturn(next)) continue;
+          if (kind === "jump" && isLoneReturn(next, machine)) continue;
           const [fromChain, toChain] = [chainOf[block.index], chainOf[next.index]];
           if (fromChain !== toChain)
             this.branches.push({
@@ -148,8 +148,10 @@ class ChainOrder {
   }
 }
 
-function isLoneReturn({ instructions: [{ opcode }], isPinned }: MachineBlock): boolean {
-  return (opcode.kind === "return" || opcode.kind === "unreachable") && !isPinned;
+/** A narrow one, that is. */
+function isLoneReturn({ instructions: [first], isPinned }: MachineBlock, { target }: MachineFunction): boolean {
+  const { kind } = first.opcode;
+  return (kind === "return" || kind === "unreachable") && !isPinned && bytesOf(first, target) <= 2;
 }
 
 /** A return is as short as a jump to one, and each copy is one more that a branch may find in reach. */
@@ -159,7 +161,7 @@ function spreadReturns(machine: MachineFunction): void {
   for (const [index, block] of machine.blocks.slice().entries()) {
     blocks.push(block);
     const next = machine.blocks[index + 1];
-    const position = block.successors.findLastIndex(isLoneReturn);
+    const position = block.successors.findLastIndex((each) => isLoneReturn(each, machine));
     if (position < 0 || block.successors.includes(next) || (!isFork(block) && block.terminator.opcode.kind !== "jump"))
       continue;
     const original = block.successors[position];

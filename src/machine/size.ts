@@ -9,6 +9,8 @@ import type { MachineInstruction } from "./instruction.js";
 import { canCommute, tableOperands } from "./pricing.js";
 
 export const CALL_BYTES = 4;
+/** r8-r12, which only a wide `pop` can list. */
+const HIGH_REGISTERS = 0x1f00;
 
 const probe = {
   operation: "",
@@ -57,6 +59,8 @@ export function bytesOf(instruction: MachineInstruction, target: Target): number
       return instruction.boundary?.callee ? CALL_BYTES : 2;
     case "tail-call":
       return instruction.boundary?.callee ? (has(target, Feature.baseline) ? 4 : 6) : 2;
+    case "return":
+      return operands[operands.length - 2] & HIGH_REGISTERS ? 4 : 2;
     case "assembly":
       return present(instruction.boundary).estimatedBytes;
     case "table":

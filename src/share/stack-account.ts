@@ -22,11 +22,10 @@ export class StackAccount {
   }
 
   /** A helper that merging or extraction made is a wrapper: all of its frame is added. */
-  budget(countsHelpers = true): StackBudget {
+  budget(): StackBudget {
     const { graph, growths, baseBytes } = this;
     const addedBytes = (index: number): number =>
-      growths[index] +
-      (countsHelpers && graph.nodes[index]?.subject.hasAttribute(HELPER_ATTRIBUTE) ? baseBytes[index] : 0);
+      growths[index] + (graph.nodes[index]?.subject.hasAttribute(HELPER_ATTRIBUTE) ? baseBytes[index] : 0);
     return new StackBudget(
       graph,
       graph.components.map((members) => members.reduce((most, index) => Math.max(most, addedBytes(index)), -Infinity)),
@@ -51,7 +50,7 @@ export class StackAccount {
       }
     }
     for (;;) {
-      const budget = this.budget(false);
+      const budget = this.budget();
       const suspects = graph.nodes.filter(
         ({ index, component }) => growths[index] > 0 && budget.headroomBytes(component) < 0,
       );

@@ -108,3 +108,19 @@ test("components are the sets that reach one another, callees first", (t) => {
   });
   fc.assert(property, { seed: 3, numRuns: 200 });
 });
+
+test("a helper whose frame would deepen the stack too much goes back into its callers", (t) => {
+  const indices = Array.from({ length: 20 }, (_, at) => at);
+  const loads = indices.map((at) => `unsigned v${at} = p[${at}];`).join(" ");
+  const stores = indices.map((at) => `p[${at}] = v${(at * 7 + 3) % 20} * (v${at} ^ v${(at * at) % 20});`).join(" ");
+  const source = `#include <stdio.h>
+    #define MIX(p) { ${loads} ${stores} }
+    __attribute__((noinline)) void f(volatile unsigned *p) { puts("f"); MIX(p); printf("%u\\n", p[1]); }
+    __attribute__((noinline)) void g(volatile unsigned *p, int n) { if (n) MIX(p); printf("%u %d\\n", p[2], n); }
+    int main(void) { unsigned words[20] = {3, 1, 4, 1, 5, 9, 2, 6}; f(words); g(words, 1); }`;
+  const disable = ["merge-functions", "reroll", "inline"];
+  sameAsLlc(t, source, m0, { disable });
+  const { accounts, units } = compileText(source, m0, { disable });
+  t.true(accounts.get("extract").fired > 0);
+  t.false(units.some(({ owner }) => owner.name.includes("helper")));
+});
