@@ -6,6 +6,8 @@ import { createHash } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { SectionFlag, SectionType } from "../elf/constants.js";
 import { emptySection, type ObjectFile, type ObjectSymbol } from "../elf/object.js";
+import { InputError } from "../support/errors.js";
+import { MAX_INPUT_BYTES } from "../support/files.js";
 import type { FrameLimit } from "./frames.js";
 
 /** The number is the format's. An object in another format is linked as the machine code that it also is. */
@@ -30,6 +32,7 @@ export interface Carried extends Cargo {
 }
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
+const markerOf = (cargo: Cargo): string => MARKER_PREFIX + digest(JSON.stringify(cargo));
 
 /** Changes if objcopy or a partial link has altered the object, after which the IR no longer describes it. */
 function fingerprint({ sections, symbols }: ObjectFile): string {
@@ -43,7 +46,7 @@ function fingerprint({ sections, symbols }: ObjectFile): string {
 }
 
 export function withCargo(object: ObjectFile, cargo: Cargo): ObjectFile {
-  const marker = MARKER_PREFIX + digest(JSON.stringify(cargo));
+  const marker = markerOf(cargo);
   const bytes = deflateRawSync(JSON.stringify({ ...cargo, marker, fingerprint: fingerprint(object) }));
   const section = { ...emptySection(SECTION_NAME, SectionType.progbits, SectionFlag.exclude, 1, bytes.length), bytes };
   const symbol: ObjectSymbol = {
@@ -58,10 +61,24 @@ export function withCargo(object: ObjectFile, cargo: Cargo): ObjectFile {
   return { ...object, sections: [...object.sections, section], symbols: [...object.symbols, symbol] };
 }
 
-export function cargoOf(object: ObjectFile): Carried | null {
+/** The marker is a digest of the cargo, so only what a compile step wrote gets through. */
+function unpack(bytes: Uint8Array, marker: string): (Carried & { fingerprint: string }) | null {
+  try {
+    const carried = JSON.parse(inflateRawSync(bytes, { maxOutputLength: MAX_INPUT_BYTES }).toString());
+    return markerOf({ ...carried, marker: undefined, fingerprint: undefined }) === marker
+      ? { ...carried, marker }
+      : null;
+  } catch {
+    return null;
+  }
+}
+
+/** `file` is what messages call the object. */
+export function cargoOf(object: ObjectFile, file: string): Carried | null {
   const section = object.sections.find(({ name }) => name === SECTION_NAME);
   const markers = object.symbols.filter(({ name }) => name.startsWith(MARKER_PREFIX));
   if (!section || markers.length !== 1) return null;
-  const carried: Carried & { fingerprint: string } = JSON.parse(inflateRawSync(section.bytes).toString());
+  const carried = unpack(section.bytes, markers[0].name);
+  if (!carried) throw new InputError(`'${file}' is damaged: the IR that it carries cannot be read`);
   return carried.fingerprint === fingerprint(object) ? carried : null;
 }

@@ -65,7 +65,7 @@ async function readMember(
     ? (await compileIr(await disassembleBitcode(title, member.bytes), title, invocation)).bytes
     : member.bytes;
   const object = isElf(bytes) ? readElf(bytes, title) : null;
-  return { name, bytes, object, cargo: object && cargoOf(object) };
+  return { name, bytes, object, cargo: object && cargoOf(object, title) };
 }
 
 async function readFile(path: string, bytes: Buffer, invocation: Invocation): Promise<LinkFile | null> {

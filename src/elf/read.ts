@@ -168,6 +168,13 @@ class ElfReader {
     return items[index] ?? this.refuse(`is damaged: there is no ${what} ${index}`);
   }
 
+  /** The tables that describe the other sections can have no global symbols or companions. */
+  private contentSection(index: number): ElfSection {
+    const section = this.at(this.sections, index, "section");
+    if (bookkeeping.has(section.type)) this.refuse(`is damaged: section ${index} is used as if it held code or data`);
+    return section;
+  }
+
   private text(strings: Buffer, offset: number): string {
     const end = strings.indexOf(0, offset);
     if (end < 0) this.refuse("is damaged: a name lies outside its string table");
@@ -200,8 +207,7 @@ class ElfReader {
     const names = this.strings(header.namesIndex === EXTENDED_INDEX ? first.link : header.namesIndex);
     this.sections = this.headers.map((section) => this.section(section, this.text(names, section.name), segments));
     this.headers.forEach(({ flags, link }, index) => {
-      if (flags & SectionFlag.linkOrder && link !== 0)
-        this.sections[index].linkedTo = this.at(this.sections, link, "section");
+      if (flags & SectionFlag.linkOrder && link !== 0) this.sections[index].linkedTo = this.contentSection(link);
     });
   }
 
@@ -241,7 +247,9 @@ class ElfReader {
       ({ name, value, size, info, other, sectionIndex }, index) => {
         const realIndex =
           sectionIndex === EXTENDED_INDEX ? this.at(extended, index, "section index").word : sectionIndex;
-        const section = specialSections[sectionIndex] ?? this.at(this.sections, realIndex, "section");
+        // GNU as puts a group's signature in the group's own section.
+        const isPlaceless = info >> 4 === 0 && bookkeeping.has(this.sections[realIndex]?.type);
+        const section = specialSections[sectionIndex] ?? (isPlaceless ? "absolute" : this.contentSection(realIndex));
         const type = symbolTypes[info & 15] ?? "none";
         return {
           name: type === "section" ? "" : this.text(names, name),

@@ -88,7 +88,8 @@ function fill(output: OutputSection, addresses: Addresses, veneers: Veneers, tar
   const joined = emptySection(output.name, output.type, output.flags, output.alignBytes, output.sizeBytes);
   if (output.type === SectionType.nobits) return joined;
   for (const [section, start] of output.members) {
-    joined.bytes.set(section.bytes, start - output.address);
+    const bytes = joined.bytes.subarray(start - output.address, start - output.address + section.sizeBytes);
+    bytes.set(section.bytes);
     for (const relocation of section.relocations) {
       const { type } = relocation;
       const symbol = veneers.byCall.get(relocation) ?? relocation.symbol;
@@ -97,7 +98,7 @@ function fill(output: OutputSection, addresses: Addresses, veneers: Veneers, tar
         throw new InputError(`section ${section.name} has a relocation of type ${type}, which needs a real linker`);
       const address = start + relocation.offsetBytes;
       const value = (symbol && addresses.of(symbol)) ?? (isBranch(type) ? address + BRANCH_BYTES : 0);
-      if (!patch({ bytes: joined.bytes, offsetBytes: address - output.address, address, target }, value)) {
+      if (!patch({ bytes, offsetBytes: relocation.offsetBytes, address, target }, value)) {
         throw new InputError(
           `'${symbol?.name}' is out of reach from ${section.name}+0x${relocation.offsetBytes.toString(16)}`,
         );

@@ -2,6 +2,7 @@
 import { RelocationType } from "../elf/constants.js";
 import { decode, isWide } from "../isa/decode.js";
 import { encodeAs, writeInstruction } from "../isa/encode.js";
+import { InputError } from "../support/errors.js";
 import type { Target } from "../target/target.js";
 
 export interface Site {
@@ -14,13 +15,17 @@ export interface Site {
 /** Returns false if the value does not fit. */
 type Patch = (site: Site, symbolAddress: number) => boolean;
 
-const viewOf = ({ bytes }: Site): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+function viewOf({ bytes, offsetBytes }: Site, sizeBytes: number): Buffer {
+  if (offsetBytes < 0 || offsetBytes + sizeBytes > bytes.length)
+    throw new InputError("an object is damaged: a relocation lies outside its section");
+  return Buffer.from(bytes.buffer, bytes.byteOffset + offsetBytes, sizeBytes);
+}
 
 function data(sizeBytes: number, compute: (sum: number, site: Site) => number = (sum) => sum): Patch {
   return (site, symbolAddress) => {
-    const value = compute(symbolAddress + viewOf(site).readIntLE(site.offsetBytes, sizeBytes), site);
+    const value = compute(symbolAddress + viewOf(site, sizeBytes).readIntLE(0, sizeBytes), site);
     const limit = 2 ** (sizeBytes * 8);
-    viewOf(site).writeUIntLE((value >>> 0) % limit, site.offsetBytes, sizeBytes);
+    viewOf(site, sizeBytes).writeUIntLE((value >>> 0) % limit, 0, sizeBytes);
     return sizeBytes === 4 || (value >= -limit / 2 && value < limit);
   };
 }
@@ -28,8 +33,8 @@ function data(sizeBytes: number, compute: (sum: number, site: Site) => number = 
 /** Replaces an instruction's last operand, through the encoding table. */
 function lastOperand(compute: (symbolAddress: number, addend: number, site: Site) => number): Patch {
   return (site, symbolAddress) => {
-    const first = viewOf(site).readUInt16LE(site.offsetBytes);
-    const bits = isWide(first) ? first * 0x10000 + viewOf(site).readUInt16LE(site.offsetBytes + 2) : first;
+    const first = viewOf(site, 2).readUInt16LE(0);
+    const bits = isWide(first) ? first * 0x10000 + viewOf(site, 4).readUInt16LE(2) : first;
     const decoded = decode(bits, site.target);
     if (!decoded) return false;
     const { instruction, encoding } = decoded;

@@ -1,13 +1,13 @@
 /** Turns IR constants into bytes, with expressions for the parts that depend on addresses. */
+
 import type { Constant, ExpressionConstant } from "../ir/constants.js";
+import { MAX_STORED_BYTES } from "../ir/limits.js";
 import type { GlobalValue, GlobalVariable } from "../ir/module.js";
 import { type SequenceType, storeBytes } from "../ir/types.js";
 import { InputError } from "../support/errors.js";
 import { offsetFrom } from "./addresses.js";
 import type { ModuleLabels } from "./labels.js";
 import type { Expression, Fixup, Label, Operator, Provenance, SourceItem } from "./program.js";
-
-const MAX_INITIALIZED_BYTES = 1 << 30;
 
 // biome-ignore format: a table
 const operators: Readonly<Record<string, Operator>> = {
@@ -113,9 +113,9 @@ class Flattener {
 
   private storage(): Uint8Array {
     const { name, valueType, origin } = this.variable;
-    if (valueType.sizeBytes > MAX_INITIALIZED_BYTES) {
+    if (valueType.sizeBytes > MAX_STORED_BYTES) {
       throw new InputError(
-        `@${name} has ${valueType.sizeBytes} bytes of data; the limit is ${MAX_INITIALIZED_BYTES}`,
+        `@${name} has ${valueType.sizeBytes} bytes of data; the limit is ${MAX_STORED_BYTES}`,
         origin,
       );
     }

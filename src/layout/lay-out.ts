@@ -2,6 +2,7 @@
 import { encodeAttributes, targetAttributes } from "../elf/attributes.js";
 import { SectionType } from "../elf/constants.js";
 import type { ObjectFile, ObjectGroup, ObjectSection } from "../elf/object.js";
+import { MAX_OBJECT_BYTES, MAX_STORED_BYTES } from "../ir/limits.js";
 import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
@@ -17,8 +18,6 @@ import { writeTable } from "./tables.js";
 import { UnitBuilder } from "./unit-builder.js";
 import { Writer } from "./writer.js";
 
-const MAX_STORED_BYTES = 1 << 30;
-const MAX_RESERVED_BYTES = 2 ** 32 - 1;
 const MAX_ROUNDS_ACROSS_SECTIONS = 100;
 
 /** Returns what is left to do once every section has its pieces. */
@@ -64,12 +63,22 @@ function countsFromWords({ constants, branches }: Row): boolean {
   );
 }
 
+function checkSizes(rows: readonly Row[]): void {
+  let storedBytes = 0;
+  for (const { section, sizeBytes } of rows) {
+    if (sizeBytes > MAX_OBJECT_BYTES)
+      throw new InputError(`section '${section.name}' has ${sizeBytes} bytes; the limit is ${MAX_OBJECT_BYTES}`);
+    if (section.type !== SectionType.nobits) storedBytes += sizeBytes;
+    if (storedBytes > MAX_STORED_BYTES)
+      throw new InputError(
+        `with section '${section.name}', the object stores ${storedBytes} bytes; the limit is ${MAX_STORED_BYTES}`,
+      );
+  }
+}
+
 function emptySection(row: Row): ObjectSection {
   const { section, sizeBytes } = row;
   const { name, type, flags, entryBytes } = section;
-  const limitBytes = type === SectionType.nobits ? MAX_RESERVED_BYTES : MAX_STORED_BYTES;
-  if (sizeBytes > limitBytes)
-    throw new InputError(`section '${name}' has ${sizeBytes} bytes; the limit is ${limitBytes}`);
   const alignBytes = Math.max(row.alignBytes, countsFromWords(row) ? 4 : 1);
   const bytes = new Uint8Array(type === SectionType.nobits ? 0 : sizeBytes);
   return { name, type, flags, alignBytes, entryBytes, sizeBytes, bytes, linkedTo: null, relocations: [], spans: [] };
@@ -156,6 +165,7 @@ export function layOut(program: Program): ObjectFile {
   for (const row of rows) findReaching(row, addresses);
   for (const plan of plans) plan();
   settleAll(rows, addresses);
+  checkSizes(rows);
   addresses.forgetValues();
 
   const sections = new Map(rows.map((row) => [row, emptySection(row)]));

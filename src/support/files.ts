@@ -1,5 +1,17 @@
 /** Reading and writing users' files, with failures as input errors. `-` is standard input or output. */
-import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { InputError } from "./errors.js";
 
@@ -27,13 +39,32 @@ export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
+/** A pipe or device has no size to ask for, and may have no end. */
+function readWithinLimit(descriptor: number): Buffer | null {
+  const stats = fstatSync(descriptor);
+  if (stats.isFile()) return stats.size > MAX_INPUT_BYTES ? null : readFileSync(descriptor);
+  // Pages that are never written take no memory.
+  const bytes = Buffer.allocUnsafe(MAX_INPUT_BYTES + 1);
+  for (let length = 0; length < bytes.length; ) {
+    const count = readSync(descriptor, bytes, length, bytes.length - length, null);
+    if (count === 0) return Buffer.from(bytes.subarray(0, length));
+    length += count;
+  }
+  return null;
+}
+
 export function readBytes(path: string): Buffer {
-  return attempt(`read '${displayName(path)}'`, () => {
-    if (path !== "-" && statSync(path).size > MAX_INPUT_BYTES) {
-      throw new InputError(`'${path}' is larger than the limit of ${MAX_INPUT_BYTES >> 20} MiB`);
+  const bytes = attempt(`read '${displayName(path)}'`, () => {
+    if (path === "-") return readWithinLimit(STANDARD_INPUT);
+    const descriptor = openSync(path, "r");
+    try {
+      return readWithinLimit(descriptor);
+    } finally {
+      closeSync(descriptor);
     }
-    return readFileSync(path === "-" ? STANDARD_INPUT : path);
   });
+  if (!bytes) throw new InputError(`'${displayName(path)}' is larger than the limit of ${MAX_INPUT_BYTES >> 20} MiB`);
+  return bytes;
 }
 
 /** UTF-8, without a byte order mark. */

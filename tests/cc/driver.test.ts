@@ -101,7 +101,7 @@ test("-O2 marks a file's functions hot, and -fno-lto keeps a file out of the pro
   const project = new Project({ "a.c": square });
   const irWith = (...flags: string[]) => {
     project.cc("-c", "a.c", ...flags);
-    return cargoOf(project.elf("a.o")).ir;
+    return cargoOf(project.elf("a.o"), "a.o").ir;
   };
   t.regex(irWith("-O2"), /^define .* hot /m);
   t.notRegex(irWith("-O2", "-Os"), / hot /);

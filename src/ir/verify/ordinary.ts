@@ -25,11 +25,13 @@ export function mismatch({ op, type, operands }: Instruction, needs: string): st
 const partCounts = new Map<Type, number>();
 
 function partCount(type: Type): number {
-  if (type.kind !== "array" && type.kind !== "struct") return laneCount(type) || 1;
+  // Wide integers count by their size, since each of their words takes code.
+  if (type.kind !== "array" && type.kind !== "struct")
+    return Math.max(laneCount(type), Math.ceil(type.sizeBytes / 8), 1);
   let count = partCounts.get(type);
   if (count === undefined) {
     if (type.kind === "struct") count = type.fields.reduce((sum, field) => sum + partCount(field), 1);
-    else count = 1 + type.length * Math.min(partCount(type.element), MAX_VALUE_PARTS);
+    else count = 1 + type.length * Math.min(partCount(type.element), MAX_VALUE_PARTS + 1);
     partCounts.set(type, count);
   }
   return count;
@@ -38,7 +40,8 @@ function partCount(type: Type): number {
 export function valueTypeFault(type: Type): Fault {
   if (type.bits > 0) return null;
   if (!isSized(type)) return `a value cannot have the type ${describeType(type)}`;
-  if (partCount(type) <= MAX_VALUE_PARTS) return null;
+  // The count includes the value itself.
+  if (partCount(type) - 1 <= MAX_VALUE_PARTS) return null;
   return `a value may have at most ${MAX_VALUE_PARTS} members; use llvm.memcpy or llvm.memset for larger objects`;
 }
 

@@ -1,0 +1,46 @@
+import test from "ava";
+import { cargoOf, withCargo } from "../../src/cc/carrier.js";
+import { build } from "../../src/driver/build.js";
+import { SectionType } from "../../src/elf/constants.js";
+import { readElf } from "../../src/elf/read.js";
+import { writeElf } from "../../src/elf/write.js";
+import { builtInBoard } from "../../src/image/board.js";
+import { InputError } from "../../src/index.js";
+import { objectOf } from "../report/size-programs.js";
+import { formats, trialOf } from "./formats.js";
+
+for (const [name, prepare] of Object.entries(formats)) {
+  test(`damaged input gives a result or a clean error: ${name}`, (t) => {
+    const format = prepare();
+    const outcomes = Array.from({ length: 150 }, (_, number) => trialOf(format, number).run());
+    t.deepEqual([...new Set(outcomes)].sort(), [false, true]);
+  });
+}
+
+const damaged = { instanceOf: InputError, message: /is damaged/ };
+const freshObject = () => readElf(objectOf({ main: "bl elsewhere" }).bytes, "a.o");
+
+test("an object whose IR is damaged is refused", (t) => {
+  const cargo = { sourcePath: "a.c", ir: "", functionSections: false, stackUsage: null };
+  const object = withCargo(freshObject(), cargo);
+  t.like(cargoOf(object, "a.o"), cargo);
+  object.sections.at(-1).bytes.fill(255, 0, 8);
+  t.throws(() => cargoOf(object, "a.o"), damaged);
+});
+
+test("a relocation must lie in its section", (t) => {
+  for (const offsetBytes of [3, 1e9]) {
+    const object = freshObject();
+    Object.assign(object.sections[0].relocations[0], { offsetBytes });
+    t.throws(
+      () => build([{ name: "a.o", language: "object", object }], { board: builtInBoard("mps2-an386") }),
+      damaged,
+    );
+  }
+});
+
+test("a global symbol cannot lie in a table of the file's own", (t) => {
+  const object = freshObject();
+  Object.assign(object.sections[0], { type: SectionType.strtab });
+  t.throws(() => readElf(writeElf(object), "a.o"), damaged);
+});
