@@ -18,10 +18,14 @@ import {
   sizeCheck,
   sizeUpdate,
   stackDepth,
+  thinCompile,
+  thinLink,
   UsageError,
 } from "../../src/index.js";
 import { printModule } from "../../src/ir/print/print.js";
 import { packagePath } from "../../src/support/package-files.js";
+import { planFormat } from "../../src/thin/plan.js";
+import { summaryFormat } from "../../src/thin/summary.js";
 import { samples } from "../asm/samples.js";
 import { Dice } from "../generator/dice.js";
 import { caseNames, goldenFolder, INPUT } from "../golden/cases.js";
@@ -30,6 +34,7 @@ import { objectOf } from "../report/size-programs.js";
 import { m0, m4 } from "../support/machines.js";
 import { clangIr, clangObject, gccObject } from "../support/peers.js";
 import { scratchFile, tool } from "../support/tools.js";
+import { modulesOf, summariesOf, summingLoop } from "../thin/support.js";
 import { mutateBytes, TextMutator } from "./mutate.js";
 
 export interface Format {
@@ -146,7 +151,47 @@ function board(): Format {
   });
 }
 
-export const formats = { ir, assembly, elf, archive, bitcode, golden, board };
+/** Two modules with functions that are worth merging. */
+function thinModules() {
+  const main =
+    "int one(const int *, int), two(const int *, int), v[2]; int main(void) { return one(v, 1) + two(v, 2); }";
+  return modulesOf({ a: summingLoop("one") + main, b: summingLoop("two", "", 5) }, m0);
+}
+
+/** Most inputs get a checksum that fits, so that the damage reaches the code behind it. */
+function signedFormat(document, texts: readonly string[], use: Format["use"]): Format {
+  const mutator = new TextMutator(texts);
+  const make = (dice: Dice): string => {
+    const text = mutator.make(dice);
+    try {
+      return dice.oneIn(10) ? text : document.write(JSON.parse(text).content);
+    } catch {
+      return text;
+    }
+  };
+  return { make, use };
+}
+
+function summary(): Format {
+  const summaries = summariesOf(thinModules());
+  const texts = summaries.map(({ text }) => text);
+  return signedFormat(summaryFormat, texts, (text, dice) => {
+    const other = summaries.find((each) => !text.includes(each.name.replace(".summary", ".ll"))) ?? summaries[0];
+    thinLink([{ name: "damaged.summary", text }, other], dice.pick([{}, { exports: ["main"] }]));
+  });
+}
+
+function plan(): Format {
+  const modules = thinModules();
+  const texts = thinLink(summariesOf(modules), { exports: ["main"] }).map(({ text }) => text);
+  return signedFormat(planFormat, texts, (text, dice) => {
+    const { module } = planFormat.read(text, "a.plan");
+    const own = modules.find(({ name }) => name.startsWith(module)) ?? modules[0];
+    if (dice.oneIn(8)) thinCompile(own, { name: "a.plan", text }, modules, { effort: "quick", verify: true });
+  });
+}
+
+export const formats = { ir, assembly, elf, archive, bitcode, golden, board, summary, plan };
 
 const isClean = (error): boolean =>
   error instanceof AggregateError

@@ -18,6 +18,7 @@ for (const [name, prepare] of Object.entries(formats)) {
 }
 
 const damaged = { instanceOf: InputError, message: /is damaged/ };
+const textOf = ({ sections }) => sections.find(({ name, sizeBytes }) => name === ".text" && sizeBytes > 0);
 const freshObject = () => readElf(objectOf({ main: "bl elsewhere" }).bytes, "a.o");
 
 test("an object whose IR is damaged is refused", (t) => {
@@ -31,7 +32,7 @@ test("an object whose IR is damaged is refused", (t) => {
 test("a relocation must lie in its section", (t) => {
   for (const offsetBytes of [3, 1e9]) {
     const object = freshObject();
-    Object.assign(object.sections[0].relocations[0], { offsetBytes });
+    Object.assign(textOf(object).relocations[0], { offsetBytes });
     t.throws(
       () => build([{ name: "a.o", language: "object", object }], { board: builtInBoard("mps2-an386") }),
       damaged,
@@ -41,6 +42,6 @@ test("a relocation must lie in its section", (t) => {
 
 test("a global symbol cannot lie in a table of the file's own", (t) => {
   const object = freshObject();
-  Object.assign(object.sections[0], { type: SectionType.strtab });
+  Object.assign(textOf(object), { type: SectionType.strtab });
   t.throws(() => readElf(writeElf(object), "a.o"), damaged);
 });

@@ -10,7 +10,11 @@ const loading = (type: string) => `define void @f(ptr %p) { %v = load ${type}, p
 
 const cases = [
   ["ir", zeros("a", "global", 4e9), /^\d{3} bytes/],
-  ["ir", `@a = global [100000000 x { i32, [3 x ptr] }] zeroinitializer\n${loading("[65536 x i8]")}`, /^\d{3,4} bytes/],
+  [
+    "ir",
+    `@a = global [100000000 x { i32, [3 x ptr] }] zeroinitializer\ndeclare void @f([65536 x i8])`,
+    /^\d{3,4} bytes/,
+  ],
   ["ir", zeros("a", "global", 4e9) + zeros("b", "global", 4e9), /'.bss' has 8000000000 bytes; the limit/],
   ["ir", zeros("a", "constant", 1e9), /stores 1000000000 bytes; the limit/],
   ["ir", "@a = global { i8, [3000000000 x i8] } { i8 1, [3000000000 x i8] zeroinitializer }", /@a has .* the limit/],

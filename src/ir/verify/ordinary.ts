@@ -38,7 +38,7 @@ function partCount(type: Type): number {
 }
 
 export function valueTypeFault(type: Type): Fault {
-  if (type.bits > 0) return null;
+  if (type.bits > 0 && type.kind !== "vector") return null;
   if (!isSized(type)) return `a value cannot have the type ${describeType(type)}`;
   // The count includes the value itself.
   if (partCount(type) - 1 <= MAX_VALUE_PARTS) return null;
