@@ -1,6 +1,10 @@
 /** A phi is made when its block is reached, in the form that should need fewest conversions, and filled at the end. */
+import { zeroConstant } from "../ir/constants.js";
+import { isPure } from "../ir/effects.js";
 import { Flag, type Instruction, isLocal, type Value } from "../ir/instruction.js";
+import { SCAN_LIMIT } from "../ir/motion.js";
 import { i1, i32, type Type } from "../ir/types.js";
+import { isUndefined } from "../opt/fold.js";
 import { extensionDemand, fpuDemand } from "./demand.js";
 import { isScalarType, leavesOf } from "./leaves.js";
 import { conditionOf, fitsFpu, fpuValueOf, Scalar, spareBits, Upper, wordCount, wordsOf } from "./scalar.js";
@@ -59,6 +63,18 @@ export function startPhi(translation: Translation, phi: Instruction): Scalar[] {
   return [emptyPhis(translation, type, choosePartType(translation, phi), upper)];
 }
 
+/** Legal IR does not mark what is frozen, so undef that a `freeze` would settle must not be left to differ by use. */
+function isFrozen(phi: Instruction): boolean {
+  const reached = new Set([phi]);
+  for (const { users } of reached) {
+    for (const user of users) {
+      if (user.op === "freeze") return true;
+      if (reached.size < SCAN_LIMIT && (user.op === "phi" || isPure(user))) reached.add(user);
+    }
+  }
+  return false;
+}
+
 /** Converts the operands at the end of each legal predecessor. `positions` is scratch space, by source block index. */
 export function fillPhi(
   translation: Translation,
@@ -70,20 +86,22 @@ export function fillPhi(
   for (let position = 0; position < phi.targets.length; position++) positions[phi.targets[position].index] = position;
   const predecessors = translation.blocks[phi.block.index].predecessors.slice();
   const operands: Value[][] = [];
+  const isSettled = phi.operands.some(isUndefined) && isFrozen(phi);
   for (const predecessor of predecessors) {
     emitter.block = predecessor;
     emitter.before = predecessor.terminator;
     emitter.origin = predecessor.terminator.origin;
-    const incoming = values.leaves(phi.operands[positions[emitter.owners[predecessor.index]]]);
+    const operand = phi.operands[positions[emitter.owners[predecessor.index]]];
+    const incoming = values.leaves(isSettled && isUndefined(operand) ? zeroConstant(phi.type) : operand);
     let part = 0;
     for (let index = 0; index < leaves.length; index++) {
       const { top, isInFpu, upper } = leaves[index];
       const value = incoming[index];
       const parts =
         top.type === i32 ? wordsOf(emitter, value, upper) : [(isInFpu ? fpuValueOf : conditionOf)(emitter, value)];
-      for (const operand of parts) {
+      for (const word of parts) {
         if (part === operands.length) operands.push([]);
-        operands[part++].push(operand);
+        operands[part++].push(word);
       }
     }
   }

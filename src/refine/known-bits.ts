@@ -159,6 +159,7 @@ export class KnownBits {
       case "or":
       case "xor":
         this.transferLogic(op, operands[0], operands[1]);
+        if (instruction.flags & Flag.disjoint) this.allowForSum(operands[0], operands[1]);
         break;
       case "add":
       case "sub":
@@ -199,6 +200,14 @@ export class KnownBits {
     if (op === "and") this.set(leftZeros | zeros, leftOnes & ones, signBits);
     else if (op === "or") this.set(leftZeros & zeros, leftOnes | ones, signBits);
     else this.set((leftZeros & zeros) | (leftOnes & ones), (leftZeros & ones) | (leftOnes & zeros), signBits);
+  }
+
+  /** A disjoint `or` may yet become a sum. If its promise is broken the two differ, and `freeze` lets that be seen. */
+  private allowForSum(left: Value, right: Value): void {
+    const { newZeros, newOnes, newSignBits } = this;
+    if ((this.zeros(left) | this.zeros(right)) === -1) return;
+    this.transferSum(false, left, right);
+    this.set(this.newZeros & newZeros, this.newOnes & newOnes, Math.min(this.newSignBits, newSignBits));
   }
 
   /** A carry is known where the smallest and the largest possible sums agree on it. */

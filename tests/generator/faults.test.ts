@@ -74,3 +74,44 @@ test("shared code keeps the order of accesses that are volatile in only some of 
   const { listing } = functionCode(program, "outlined.0", m0, { disable: ["merge-functions", "extract", "reroll"] });
   t.regex(listing, /ldr r0, \[r4, #4\]\nldr r1, \[r4, #12\]/);
 });
+
+test("a frozen value stays within its width, though the promise that made it was broken", (t) => {
+  const program = `
+    @byte = global i8 255
+    define i32 @main() {
+      %a = load volatile i8, ptr @byte
+      %b = load volatile i8, ptr @byte
+      %union = or disjoint i8 %a, %b
+      %frozen = freeze i8 %union
+      %word = zext i8 %frozen to i32
+      %copy = call i32 asm "", "=r,0"(i32 %word)
+      %beyond = lshr i32 %copy, 8
+      ret i32 %beyond
+    }`;
+  t.is(runProgram(program, m0).status, 0);
+});
+
+test("a frozen value is the same at every use, though it is undefined on one path", (t) => {
+  const program = `
+    @flag = global i1 false
+    define i32 @main() {
+    entry:
+      %c = load volatile i1, ptr @flag
+      br i1 %c, label %set, label %join
+    set:
+      %x = load volatile i32, ptr @flag
+      br label %join
+    join:
+      %value = phi i32 [undef, %entry], [%x, %set]
+      %frozen = freeze i32 %value
+      br i1 %c, label %other, label %use
+    use:
+      %first = call i32 asm sideeffect "mov $0, $1; adds $1, #1", "=&{r1},{r0},~{r0},~{cc}"(i32 %frozen)
+      %second = call i32 asm sideeffect "mov $0, $1", "={r2},{r0}"(i32 %frozen)
+      %difference = sub i32 %second, %first
+      ret i32 %difference
+    other:
+      ret i32 %frozen
+    }`;
+  t.is(runProgram(program, m0).status, 0);
+});

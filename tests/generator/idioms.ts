@@ -155,6 +155,41 @@ function device(body: Body): void {
   }
 }
 
+/** An operation whose promise is often broken, its type, and a condition under which it is kept. */
+function promise(body: Body): [value: string, type: string, isKept: string] {
+  const { dice } = body;
+  const type = dice.pick(["i8", "i16", "i32", "i32", "i64"]);
+  const [left, right] = [expression(body, type, 1), operand(body, type, 0)];
+  const apply = (op: string, first = left, second: string | number = right) => body.binary(op, type, first, second);
+  const areSmall = () => apply("icmp ult", apply("or"), 4);
+  const cast = (op: string, to: string) => body.value(`${op} ${type} ${left} to ${to}`);
+  return dice.pick([
+    () => [apply(`${dice.pick(["add", "mul", "shl"])} ${dice.pick(["nuw", "nsw", "nuw nsw"])}`), type, areSmall()],
+    () => [apply("sub nuw"), type, apply("icmp uge")],
+    () => [apply("or disjoint"), type, apply("icmp eq", apply("and"), 0)],
+    () => [apply(dice.pick(["lshr exact", "ashr exact"]), left, 1), type, apply("icmp eq", apply("and", left, 1), 0)],
+    () => [cast("trunc nuw", "i1"), "i1", apply("icmp ult", left, 2)],
+    () => [cast(dice.pick(["trunc nuw", "trunc nsw"]), "i5"), "i5", apply("icmp ult", left, 16)],
+    () => [cast("zext nneg", "i70"), "i70", apply("icmp sge", left, 0)],
+  ])();
+}
+
+/** Poison that a select leaves behind, or that `freeze` makes one value of the right width. */
+function poison(body: Body): void {
+  const { dice } = body;
+  const [made, from, isKept] = promise(body);
+  const type = dice.pick([from, from, "i1", "i8", "i32"]);
+  let value = body.resize(made, from, type, dice.pick(["zext", "sext"]));
+  if (dice.oneIn(2)) {
+    value = body.value(`freeze ${type} ${value}`);
+    keep(body, body.binary("lshr", "i96", body.resize(value, type, "i96"), type.slice(1)), "i96");
+  }
+  const other = operand(body, type, 0);
+  const isBroken = () => body.binary("xor", "i1", isKept, "true");
+  const safe = dice.oneIn(2) ? body.select(isKept, type, value, other) : body.select(isBroken(), type, other, value);
+  observe(body, safe, type);
+}
+
 export function idiom(body: Body): void {
   body.dice.pick([
     byteWise,
@@ -171,5 +206,8 @@ export function idiom(body: Body): void {
     cached,
     device,
     device,
+    poison,
+    poison,
+    poison,
   ])(body);
 }
