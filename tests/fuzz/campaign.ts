@@ -5,35 +5,42 @@
  *     node --max-old-space-size=512 dist/tests/fuzz/campaign.js FIRST COUNT [FORMAT...]
  */
 import { writeFileSync } from "node:fs";
-import { createContext, Script } from "node:vm";
+import { runInNewContext } from "node:vm";
 import { formats, trialOf } from "./formats.js";
 
-const HANG_MILLISECONDS = 10_000;
+/** Starting a watchdog costs more than most inputs do, so one watches as many as start within a turn. */
+const TURN_MILLISECONDS = 1000;
+const HANG_MILLISECONDS = 20_000;
 const [first, count] = process.argv.slice(2, 4).map(Number);
 const names = process.argv.length > 4 ? process.argv.slice(4) : Object.keys(formats);
-const [watched, scope] = [new Script("run()"), createContext()];
 
-for (const name of names) {
+function examine(name: string): void {
   const format = formats[name]();
   const totals = { accepted: 0, refused: 0, faulty: 0 };
   const faults = new Set();
-  for (let number = first; number < first + count; number++) {
-    const { input, run } = trialOf(format, number);
+  let number = first;
+  const turn = (): void => {
+    for (const end = Date.now() + TURN_MILLISECONDS; number < first + count && Date.now() < end; number++)
+      totals[trialOf(format, number).run() ? "accepted" : "refused"]++;
+  };
+  const noteFault = ({ message, stack }): void => {
+    const places = stack.match(/(?<=\/src\/)(?!support\/errors)[\w/-]+\.js:\d+/g) ?? [];
+    if (faults.has(places[0] ?? number)) return;
+    faults.add(places[0] ?? number);
+    writeFileSync(`${name}-${number}`, trialOf(format, number).input);
+    console.log(`${name}-${number}: ${message.slice(0, 200)} (${places.slice(0, 4).join(" < ")})`);
+  };
+  while (number < first + count) {
     try {
-      scope.run = run;
-      totals[
-        watched.runInContext(scope, { timeout: HANG_MILLISECONDS, displayErrors: false }) ? "accepted" : "refused"
-      ]++;
+      runInNewContext("turn()", { turn }, { timeout: HANG_MILLISECONDS, displayErrors: false });
     } catch (error) {
+      noteFault(error.errors?.at(-1) ?? error);
       totals.faulty++;
-      const { message, stack } = error.errors?.at(-1) ?? error;
-      const places = stack.match(/(?<=\/src\/)(?!support\/errors)[\w/-]+\.js:\d+/g) ?? [];
-      if (faults.has(places[0] ?? number)) continue;
-      faults.add(places[0] ?? number);
-      writeFileSync(`${name}-${number}`, input);
-      console.log(`${name}-${number}: ${message.slice(0, 200)} (${places.slice(0, 4).join(" < ")})`);
+      number++;
     }
   }
   console.log(name, totals);
   if (totals.faulty > 0) process.exitCode = 1;
 }
+
+names.forEach(examine);
