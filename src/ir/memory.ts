@@ -1,5 +1,6 @@
 /** Simple questions about addresses, in ordinary and legal IR alike. */
 import type { Instruction, Value } from "./instruction.js";
+import { isInNamedSection } from "./internalize.js";
 import { storeBytes, type Type } from "./types.js";
 
 /** An address as `base + offsetBytes`; an absolute address has no base. */
@@ -95,7 +96,7 @@ export function isDereferenceable(address: Value, sizeBytes: number, alignBytes:
   let object: { type: Type; alignBytes: number };
   if (isAlloca(base) && base.operands.every((count) => count.kind === "integer" && count.word > 0)) {
     object = { type: base.accessType, alignBytes: base.alignBytes };
-  } else if (base?.kind === "variable" && isDistinctObject(base) && base.section === null) {
+  } else if (base?.kind === "variable" && isDistinctObject(base) && !isInNamedSection(base)) {
     object = { type: base.valueType, alignBytes: base.alignBytes };
   } else return false;
   const isAligned = alignBytes <= Math.max(1, object.alignBytes) && offsetBytes % Math.max(1, alignBytes) === 0;

@@ -10,6 +10,8 @@ import { isShareable } from "../ir/motion.js";
 import { Dominators } from "../support/graph.js";
 import { type Loop, Loops } from "../support/loops.js";
 import type { PostDominators } from "../support/post-dominators.js";
+import type { Target } from "../target/target.js";
+import { mayEndWithFpuOff, touchesFloats } from "./float-unit.js";
 
 const MAX_BLOCKS = 64;
 const MAX_CASES = 16;
@@ -63,6 +65,7 @@ export function regionAt(
   head: Block,
   dominators: Dominators<Block>,
   postDominators: PostDominators<Block>,
+  target: Target,
 ): Region | null {
   const exit = postDominators.parent(head);
   if (exit === null || !isPredicable(head.terminator) || jumpTarget(head) !== null) return null;
@@ -79,12 +82,18 @@ export function regionAt(
   }
   const blocks = [...found].sort((first, second) => dominators.rank[first.index] - dominators.rank[second.index]);
   const isSealed = blocks.every((block) => block === head || block.predecessors.every((from) => found.has(from)));
-  return isSealed && blocks.length > 1 ? weigh(blocks, exit) : null;
+  if (!isSealed || blocks.length === 1) return null;
+  const flattened = [...blocks.slice(1).flatMap((block) => block.instructions()), ...exit.phis()];
+  return mayEndWithFpuOff(head, target) && flattened.some(touchesFloats) ? null : weigh(blocks, exit);
 }
 
 /** Outer regions come before those inside them. */
-export function findRegions(dominators: Dominators<Block>, postDominators: PostDominators<Block>): Region[] {
-  return dominators.order.flatMap((head) => regionAt(head, dominators, postDominators) ?? []);
+export function findRegions(
+  dominators: Dominators<Block>,
+  postDominators: PostDominators<Block>,
+  target: Target,
+): Region[] {
+  return dominators.order.flatMap((head) => regionAt(head, dominators, postDominators, target) ?? []);
 }
 
 /** Makes each case that leaves the loop a branch of its own, ahead of the switch. */

@@ -121,10 +121,10 @@ class Flattening {
   }
 }
 
-function flattenAt(head: Block, module: Module): [] {
+function flattenAt(head: Block, { module, target }: PassContext): [] {
   const dominators = new Dominators(head.parent.blocks);
   const postDominators = new PostDominators(head.parent.blocks);
-  new Flattening(present(regionAt(head, dominators, postDominators)), dominators, postDominators, module).run();
+  new Flattening(present(regionAt(head, dominators, postDominators, target)), dominators, postDominators, module).run();
   return [];
 }
 
@@ -136,7 +136,7 @@ function flattenAll(subject: IrFunction, context: PassContext): void {
     const dominators = new Dominators(subject.blocks);
     const postDominators = new PostDominators(subject.blocks);
     const taken = new Set<Block>();
-    for (const region of findRegions(dominators, postDominators)) {
+    for (const region of findRegions(dominators, postDominators, context.target)) {
       if (region.blocks.some((block) => taken.has(block)) || !context.permit(predicate.name, subject)) continue;
       for (const block of region.blocks) taken.add(block);
       new Flattening(region, dominators, postDominators, context.module).run();
@@ -156,14 +156,14 @@ function run(subject: IrFunction, context: PassContext): boolean {
   }
   if (subject.blocks.length < 3 || subject.valueCount > BUDGETS[context.effort]) return false;
   const trials = new Trials(predicate.name, subject, context, BUDGETS);
-  const regions = findRegions(new Dominators(subject.blocks), new PostDominators(subject.blocks));
+  const regions = findRegions(new Dominators(subject.blocks), new PostDominators(subject.blocks), context.target);
   const promising = regions
     .filter((region) => region.isPromising)
     .sort((first, second) => first.weight - second.weight);
   const taken = new Set<Block>();
   for (const { blocks } of promising) {
     if (blocks.some((block) => taken.has(block))) continue;
-    if (!trials.attempt((find) => flattenAt(find(blocks[0].terminator).block, context.module))) continue;
+    if (!trials.attempt((find) => flattenAt(find(blocks[0].terminator).block, context))) continue;
     for (const block of blocks) taken.add(block);
   }
   if (taken.size > 0) removeUnreachableBlocks(subject);

@@ -67,6 +67,10 @@ function costlyChain(start: Instruction, target: Target): Instruction[] {
     : [];
 }
 
+export function isCostly(instruction: Instruction, target: Target): boolean {
+  return costlyChain(instruction, target).length > 0;
+}
+
 /** Constants stay in the helper, where they are cheaper and where intrinsics may need them. */
 function staysInside(operand: Value, instruction: Instruction, position: number): boolean {
   if (instruction.op === "call" && position === 0) return true;

@@ -78,10 +78,19 @@ export function elementAddress(builder: Builder, base: Value, elementType: Type,
   return address;
 }
 
-/**
- * Columns of constants in one object, so that one address reaches them all, the narrowest first. It lies in its
- * function's section, since a function in RAM may run while flash cannot be read.
- */
+/** In no module yet. It lies in its function's section, since a function in RAM may run while flash cannot be read. */
+export function constantTable(subject: IrFunction, initializer: Constant): GlobalVariable {
+  const table = new GlobalVariable(`table.${subject.name}`, initializer.type);
+  table.initializer = initializer;
+  table.linkage = "private";
+  table.unnamedAddress = "global";
+  table.isConstant = true;
+  table.alignBytes = Math.min(initializer.type.alignBytes, i32.alignBytes);
+  table.section = subject.section;
+  return table;
+}
+
+/** Columns of constants in one object, so that one address reaches them all, the narrowest first. */
 export class ColumnTable {
   readonly variable: GlobalVariable;
   private readonly packings: Packing[];
@@ -94,13 +103,7 @@ export class ColumnTable {
     const elements = order.map((column) => packedArray(columns[column], this.packings[column]));
     const type = structType(elements.map((array) => array.type));
     this.offsetsBytes = columns.map((_, column) => type.offsetsBytes[order.indexOf(column)]);
-    this.variable = new GlobalVariable(`table.${subject.name}`, type);
-    this.variable.initializer = { kind: "aggregate", type, elements };
-    this.variable.linkage = "private";
-    this.variable.unnamedAddress = "global";
-    this.variable.isConstant = true;
-    this.variable.alignBytes = Math.min(type.alignBytes, i32.alignBytes);
-    this.variable.section = subject.section;
+    this.variable = constantTable(subject, { kind: "aggregate", type, elements });
   }
 
   load(builder: Builder, column: number, index: Value): Value {

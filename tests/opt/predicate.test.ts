@@ -1,7 +1,9 @@
 import test from "ava";
+import type { CompileOptions } from "../../src/driver/options.js";
 import { m0, m4 } from "../support/machines.js";
 import { functionCode, irOf, sameAsLlc } from "../support/programs.js";
 import { attemptTool, scratchFile, thimble } from "../support/tools.js";
+import { forced as forcedAlone } from "./similar/support.js";
 
 const forced = { force: ["predicate"] };
 
@@ -68,6 +70,35 @@ test("a nested region becomes one block of valid IR, with masked accesses", (t) 
 
 test("a volatile access and a division stay behind their branches", (t) => {
   t.is(predicated(GUARDED).bodyOf("guarded").match(/br i1/g).length, 2);
+});
+
+const guarding = (head, arm, globals = "") => `${globals}
+  define i32 @f(i1 %on, i32 %x, ptr %p) {
+  head: ${head}
+    br i1 %on, label %arm, label %join
+  arm: ${arm}
+    br label %join
+  join: %result = phi i32 [%r, %arm], [0, %head]
+    ret i32 %result
+  }`;
+
+test("floating point stays behind a test that may be whether the FPU is on", (t) => {
+  const arm = "%f = sitofp i32 %x to float\n%r = bitcast float %f to i32";
+  const used = "%v = load float, ptr %p\n%w = fmul float %v, %v";
+  const isFlat = (head, options: CompileOptions = { cpu: "cortex-m4", floatAbi: "hard" }) =>
+    !forcedAlone(guarding(head, arm), "predicate", options).includes("br i1");
+  t.false(isFlat(""));
+  t.false(isFlat(`${used}\nstore volatile i32 0, ptr %p`));
+  t.true(isFlat(used));
+  t.true(isFlat("", { cpu: "cortex-m0" }));
+});
+
+test("a variable in a section of its own is read only where the source read it", (t) => {
+  const isMasked = (placement) =>
+    forcedAlone(guarding("", "%r = load i32, ptr @v", `@v = global i32 0, align 4${placement}`), "predicate").includes(
+      "llvm.masked.load",
+    );
+  t.deepEqual(["", ', section ".backup"', ' "bss-section"=".backup"'].map(isMasked), [false, true, true]);
 });
 
 for (const machine of [m0, m4]) {

@@ -4,9 +4,19 @@ import { type Instruction, isLocal, type Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { i1 } from "../../ir/types.js";
 import { addTo } from "../../support/lists.js";
-import type { Target } from "../../target/target.js";
-import { estimateBytes, isConstantOffset, loadingBytes, operandBytes, sum, wordsOf } from "../similar/estimate.js";
-import { intrinsicName } from "../similar/operations.js";
+import { Feature, has, type Target } from "../../target/target.js";
+import {
+  estimateBytes,
+  isConstantOffset,
+  LITERAL_BYTES,
+  loadingBytes,
+  MOVE_BYTES,
+  operandBytes,
+  sum,
+  wordsOf,
+} from "../similar/estimate.js";
+import { savedMoveBytes } from "../similar/margin.js";
+import { isRealCall } from "../similar/operations.js";
 import type { Scale } from "../similar/scale.js";
 import { MAX_INPUT_WORDS, MAX_OUTPUT_WORDS, MIN_SAVED_BYTES, overheadBytes, siteBytes } from "./costs.js";
 import { Helper } from "./helper.js";
@@ -19,12 +29,22 @@ const MAX_NARROWINGS = 4;
 const SHUFFLE_BYTES = 1;
 /** A helper that compiles to much more than its estimate has lost something that its callers knew. */
 const MAX_SURPRISE = 1.5;
+/** For each word of a literal that every copy has: the copies would mostly have shared its pool entry. */
+const POOL_BYTES = 2;
+/** In the FPU, a move or a load is this much longer than among the core registers. */
+const FPU_BYTES = 2;
+const ROW_ADDRESS_BYTES = 3;
+/** A small function that made no call must now save lr. */
+const PUSH_BYTES = 2;
+const SMALL_FUNCTION_VALUES = 80;
 
 export interface Choice {
   readonly helper: Helper;
   /** Of the code that moves into the helper, and of what the helper adds to that. */
   readonly bodyBytes: number;
   readonly overheadBytes: number;
+  /** What a measure of the helper counts that the copies would not take: pool entries, and what later passes remove. */
+  readonly unrealBytes: number;
   /** By region: what its call costs. */
   readonly callBytes: readonly number[];
   readonly savedBytes: number;
@@ -35,34 +55,64 @@ function isFoldedAddress(value: Value): boolean {
   return isConstantOffset(value) || (value.kind === "instruction" && value.op === "alloca");
 }
 
+/** Operands, as the instruction's row and the operand's position. */
+type Place = readonly [row: number, position: number];
+
+/** The operands in which the regions differ, and those that are one constant. */
+function placesOf(regions: readonly Region[]): [varying: Place[], uniform: Place[]] {
+  const [varying, uniform]: Place[][] = [[], []];
+  for (const [row, { operands }] of regions[0].instructions.entries()) {
+    for (const [position, operand] of operands.entries()) {
+      const isUniform = regions.every(({ instructions }) => isSameValue(instructions[row].operands[position], operand));
+      (isUniform ? uniform : varying).push([row, position]);
+    }
+  }
+  return [varying, uniform];
+}
+
+function constantBytes({ instructions }: Region, places: readonly Place[]): number {
+  return sum(places, ([row, position]) => operandBytes(instructions[row], position));
+}
+
+function unrealBytesOf({ instructions }: Region, uniform: readonly Place[]): number {
+  const literals = uniform.filter(([row, position]) => operandBytes(instructions[row], position) >= LITERAL_BYTES);
+  const literalWords = sum(literals, ([row, position]) => wordsOf(instructions[row].operands[position].type));
+  return POOL_BYTES * literalWords + sum(instructions, savedMoveBytes);
+}
+
+function pushBytes(region: Region): number {
+  return region.isInLeaf && region.home.valueCount < SMALL_FUNCTION_VALUES ? PUSH_BYTES : 0;
+}
+
 function price(regions: readonly Region[], target: Target): Choice {
   const helper = new Helper(regions);
   const [model] = regions;
   const { exitCount } = model;
   const outputWords = helper.resultWords - (exitCount > 1 ? 1 : 0);
   const results = helper.escapes.map((position) => model.items[position] as Instruction);
-  const booleans = [...results, ...helper.inputs.varying.map(([value]) => value)].filter(({ type }) => type === i1);
-  const unfoldedCount = results.filter(isConstantOffset).length;
-  const isUniform = (row: number, position: number): boolean =>
-    regions.every(({ instructions }) =>
-      isSameValue(instructions[row].operands[position], model.instructions[row].operands[position]),
-    );
-  const varying = model.instructions.flatMap(({ operands }, row) =>
-    [...operands.keys()].filter((position) => !isUniform(row, position)).map((position) => [row, position]),
-  );
-  const ownConstantBytes = ({ instructions }: Region): number =>
-    sum(varying, ([row, position]) => operandBytes(instructions[row], position));
+  const booleans = [...results, ...helper.passed.map(([value]) => value)].filter(({ type }) => type === i1);
+  const [varying, uniform] = placesOf(regions);
+  const fpuBytes = has(target, Feature.singleFloat) ? FPU_BYTES : 0;
+  const floatBytes = ({ type }: Value): number => (type.kind === "float" ? fpuBytes * wordsOf(type) : 0);
+  // The loads of a row's constants move from the sites to the helper.
+  const rowLoadBytes = (MOVE_BYTES + fpuBytes) * helper.tabled.length;
+  const rowBytes = rowLoadBytes > 0 ? ROW_ADDRESS_BYTES - rowLoadBytes : 0;
+  const fixedBytes =
+    3 * booleans.length + results.filter(isConstantOffset).length + sum(results, floatBytes) + rowBytes;
   const callBytes = regions.map((region, at) => {
     const values = helper.inputs.varying.map((column) => column[at]);
-    const inputWords = sum(values.filter(isLocal), ({ type }) => wordsOf(type));
+    const locals = values.filter(isLocal);
+    const inputWords = sum(locals, ({ type }) => wordsOf(type));
     const passingBytes = sum(values, (value) => (isFoldedAddress(value) ? 1 : loadingBytes(value)));
-    const extraBytes = Math.max(0, passingBytes - ownConstantBytes(region)) + 3 * booleans.length + unfoldedCount;
-    return siteBytes({ inputWords, outputWords, exitCount }) + extraBytes;
+    const ownBytes = Math.max(0, passingBytes - constantBytes(region, varying)) + sum(locals, floatBytes);
+    return siteBytes({ inputWords, outputWords, exitCount }) + fixedBytes + ownBytes + pushBytes(region);
   });
-  const bodyBytes = sum(model.instructions, (at) => estimateBytes(at, target)) - ownConstantBytes(model);
-  const overhead = overheadBytes({ inputWords: 0, outputWords, exitCount }) + 4 * booleans.length;
+  const unrealBytes = unrealBytesOf(model, uniform);
+  const bodyBytes =
+    sum(model.instructions, (at) => estimateBytes(at, target)) - constantBytes(model, varying) - unrealBytes;
+  const overhead = overheadBytes({ inputWords: 0, outputWords, exitCount }) + 4 * booleans.length + rowLoadBytes;
   const savedBytes = sum(callBytes, (bytes) => bodyBytes - bytes) - bodyBytes - overhead;
-  return { helper, bodyBytes, overheadBytes: overhead, callBytes, savedBytes };
+  return { helper, bodyBytes, overheadBytes: overhead, unrealBytes, callBytes, savedBytes };
 }
 
 function largestGroup<Key>(regions: readonly Region[], keyOf: (region: Region, at: number) => Key): Region[] {
@@ -85,7 +135,7 @@ function fits({ helper }: Choice): boolean {
 }
 
 function hasCall({ instructions }: Region): boolean {
-  return instructions.some((at) => at.op === "call" && !/^llvm\.(?!mem)/.test(intrinsicName(at)));
+  return instructions.some(isRealCall);
 }
 
 export function choose(
@@ -118,7 +168,7 @@ export function choose(
 /** The saving, with the estimate of the body replaced by what the helper compiles to. */
 export function measureSavedBytes(choice: Choice, made: IrFunction, scale: Scale): number {
   const { helper, callBytes } = choice;
-  const helperBytes = scale.measure(made);
+  const helperBytes = scale.measure(made) - choice.unrealBytes;
   const shuffleBytes = hasCall(helper.regions[0]) ? 1 + SHUFFLE_BYTES * helper.inputWords : 0;
   const bodyBytes = helperBytes - choice.overheadBytes - shuffleBytes;
   const believedBytes = Math.min(bodyBytes, choice.bodyBytes * MAX_SURPRISE);

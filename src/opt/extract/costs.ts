@@ -1,16 +1,13 @@
 /** What a call to a helper costs beyond the code that moves into the helper. */
-import { CALL_BYTES } from "../similar/estimate.js";
+import { CALL_BYTES, PASSING_BYTES } from "../similar/estimate.js";
 
-export const MAX_INPUT_WORDS = 6;
+export const MAX_INPUT_WORDS = 7;
 export const MAX_OUTPUT_WORDS = 4;
-/** The average move that brings a word to the helper's register, or takes one from it. */
-const INPUT_BYTES = 1.5;
-const OUTPUT_BYTES = 1.5;
 /** A compare and a branch on the helper's word for where to go. */
 const EXIT_BYTES = 4;
 /** Values that are alive across the call need registers that it keeps. */
-const CROSSING_BYTES = 1.5;
-export const MIN_SAVED_BYTES = 12;
+const CROSSING_BYTES = 1;
+export const MIN_SAVED_BYTES = 8;
 
 export interface Interface {
   /** Those that are no constants. */
@@ -21,7 +18,7 @@ export interface Interface {
 
 export function siteBytes({ inputWords, outputWords, exitCount }: Interface): number {
   const exitBytes = EXIT_BYTES * Math.max(0, exitCount - 1);
-  return CALL_BYTES + CROSSING_BYTES + INPUT_BYTES * inputWords + OUTPUT_BYTES * outputWords + exitBytes;
+  return CALL_BYTES + CROSSING_BYTES + PASSING_BYTES * (inputWords + outputWords) + exitBytes;
 }
 
 /** What the helper spends on being a function. */

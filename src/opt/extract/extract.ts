@@ -30,8 +30,9 @@ import { Freedom, Sequence } from "./sequence.js";
 const NAME = "extract";
 const ROUNDS = { quick: 1, normal: 1, max: 3 };
 const FREEDOMS = { quick: [Freedom.loaded], normal: [Freedom.loaded], max: Object.values(Freedom) };
-/** An estimate that stays above this share of the helper's size is trusted, except at the greatest effort. */
+/** Once trials have run out, an estimate that stays above this share of the helper's size is trusted. */
 const SURE_SHARE = 0.5;
+const MIN_MEASURED_BYTES = 2;
 
 function canExtract(instruction: Instruction): boolean {
   const { op, type } = instruction;
@@ -109,8 +110,8 @@ class Round {
     return this.finish();
   }
 
-  private draftAt({ instructions: [first] }: Region): Draft {
-    return this.drafts.get(first.block.parent) as Draft;
+  private draftAt({ home }: Region): Draft {
+    return this.drafts.get(home) as Draft;
   }
 
   private reconsider({ starts, length, savedBytes }: Repeat): Choice | null {
@@ -134,10 +135,10 @@ class Round {
 
   private pays(choice: Choice, made: IrFunction): boolean {
     const { savedBytes, bodyBytes, helper } = choice;
-    const isSure = savedBytes > 2 * MIN_SAVED_BYTES + SURE_SHARE * bodyBytes;
-    if (this.isForced || (isSure && this.context.effort !== "max")) return true;
-    if (!this.scale.canAfford(helper.regions[0].items.length)) return isSure;
-    return measureSavedBytes(choice, made, this.scale) > MIN_SAVED_BYTES;
+    if (this.isForced) return true;
+    if (this.scale.canAfford(helper.regions[0].items.length))
+      return measureSavedBytes(choice, made, this.scale) > MIN_MEASURED_BYTES;
+    return savedBytes > 3 * MIN_SAVED_BYTES + SURE_SHARE * bodyBytes;
   }
 
   private attempt(choice: Choice): void {
@@ -158,7 +159,7 @@ class Round {
       this.taken.fill(1, region.start, region.start + region.items.length);
       for (const instruction of region.instructions) this.levels.noteWrapped(draft.original, instruction);
     }
-    helper.install(made, (caller) => this.drafts.get(caller)?.hasFrameObjects ?? true);
+    helper.install(made, context.module, (caller) => this.drafts.get(caller)?.hasFrameObjects ?? true);
   }
 
   private finish(): boolean {

@@ -1,24 +1,28 @@
 /** The function that stands for some like regions, and the calls that replace them. */
 import { Block } from "../../ir/block.js";
 import { Builder } from "../../ir/builder.js";
-import { undefinedConstant, wordConstant } from "../../ir/constants.js";
+import { type Constant, undefinedConstant, wordConstant } from "../../ir/constants.js";
 import { dropIncoming, insertPhi, splitBlock } from "../../ir/edit.js";
+import { hasSideEffects, mayReadMemory } from "../../ir/effects.js";
 import { Flag, type Instruction, replaceAllUses, type Value } from "../../ir/instruction.js";
 import { MORE_REGISTERS } from "../../ir/legal.js";
-import { type IrFunction, plainPrototype } from "../../ir/module.js";
+import { type GlobalVariable, type IrFunction, type Module, plainPrototype } from "../../ir/module.js";
 import { repairDominance } from "../../ir/ssa.js";
-import { functionType, i32, structType, type Type, voidType } from "../../ir/types.js";
+import { arrayType, functionType, i32, pointerType, structType, type Type, voidType } from "../../ir/types.js";
 import { present } from "../../support/errors.js";
-import { Columns } from "../similar/columns.js";
+import { type Column, Columns } from "../similar/columns.js";
 import { sum, wordsOf } from "../similar/estimate.js";
 import { reconcile } from "../similar/operations.js";
 import { codeAttributes, HELPER_ATTRIBUTE, internalFunction } from "../similar/safety.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
+import { constantTable, elementAddress } from "../tables.js";
 import type { Join, Region } from "./region.js";
 import type { Item } from "./sequence.js";
 
 /** What AAPCS passes in registers. */
 const STANDARD_WORDS = 4;
+/** From this many float constants on, the address of a row is shorter than a load of each. */
+const MIN_ROW_LENGTH = 3;
 
 /** Where the helper finds an operand: a constant, a parameter's position, or the position of one of its own results. */
 type Source = Value | number | { readonly kind: "inside"; readonly position: number };
@@ -28,6 +32,16 @@ interface JoinRow {
   readonly model: Join;
   readonly modelRegion: Region;
   readonly members: (Join | undefined)[];
+}
+
+function isWordFloat({ kind, type }: Value): boolean {
+  return kind === "float" && type.bits === 32;
+}
+
+/** Moves a load from the row to its user, so that it holds a register only briefly. */
+function loadLate(load: Instruction): void {
+  const [user] = load.users;
+  if (load.users.length === 1 && user.op !== "phi") user.block.insert(load, user);
 }
 
 function joinRows(regions: readonly Region[], joins: readonly Join[][]): JoinRow[] {
@@ -46,6 +60,9 @@ function joinRows(regions: readonly Region[], joins: readonly Join[][]): JoinRow
 
 export class Helper {
   readonly inputs = new Columns();
+  /** The inputs that are passed one by one, and those that each call gives as one row of constants. */
+  readonly passed: readonly Column[];
+  readonly tabled: readonly Column[];
   /** The results are these positions' values, then the joins, then the exit's number if there are several. */
   readonly escapes: readonly number[];
   private readonly joins: readonly JoinRow[];
@@ -74,6 +91,9 @@ export class Helper {
         return sourceOf(modelRegion.positionOf(value), () => members.map((join) => join?.values[at] ?? filler));
       }),
     );
+    const floats = this.inputs.varying.filter((column) => column.every(isWordFloat));
+    this.tabled = floats.length >= MIN_ROW_LENGTH ? floats : [];
+    this.passed = this.inputs.varying.filter((column) => !this.tabled.includes(column));
     this.resultTypes = [
       ...this.escapes.map((position) => (model.items[position] as Instruction).type),
       ...this.joins.map((row) => row.model.phi.type),
@@ -81,8 +101,12 @@ export class Helper {
     ];
   }
 
+  get parameterTypes(): Type[] {
+    return [...this.passed.map(([value]) => value.type), ...(this.tabled.length > 0 ? [pointerType] : [])];
+  }
+
   get inputWords(): number {
-    return sum(this.inputs.varying, ([value]) => wordsOf(value.type));
+    return sum(this.parameterTypes, wordsOf);
   }
 
   get resultWords(): number {
@@ -91,19 +115,27 @@ export class Helper {
 
   build(name: string): IrFunction {
     const { model, resultTypes } = this;
-    const home = model.instructions[0].block.parent;
     const result = resultTypes.length > 1 ? structType(resultTypes) : (resultTypes[0] ?? voidType);
-    const parameters = this.inputs.varying.map(([value]) => value.type);
-    const attributes = new Map([...codeAttributes(home), [HELPER_ATTRIBUTE, ""]]);
+    const homes = this.regions.map(({ home }) => home);
+    const attributes = new Map([...codeAttributes(homes), [HELPER_ATTRIBUTE, ""]]);
     if (Math.max(this.inputWords, this.resultWords) > STANDARD_WORDS) attributes.set(MORE_REGISTERS, "");
+    if (model.isStraight && !model.instructions.some(hasSideEffects)) {
+      const reads = this.tabled.length > 0 || model.instructions.some(mayReadMemory);
+      attributes.set("memory", reads ? "read" : "none").set("willreturn", "");
+    }
     if (model.exitCount === 0) attributes.set("noreturn", "");
-    const prototype = { ...plainPrototype(functionType(result, parameters)), callingConvention: "fastcc", attributes };
-    const helper = internalFunction(name, prototype, home);
+    const prototype = {
+      ...plainPrototype(functionType(result, this.parameterTypes)),
+      callingConvention: "fastcc",
+      attributes,
+    };
+    const helper = internalFunction(name, prototype, homes[0]);
     const entry = helper.addBlock();
     const copies = model.items.map((item) => (item instanceof Block ? helper.addBlock() : this.copy(item, helper)));
     const exits = Array.from({ length: model.exitCount }, () => helper.addBlock());
+    const inputs = this.inputs.varying.map((column) => this.receive(column, entry));
     const resolve = (source: Source): Value => {
-      if (typeof source === "number") return helper.parameters[source];
+      if (typeof source === "number") return inputs[source];
       return source.kind === "inside" ? (copies[source.position] as Instruction) : source;
     };
     const last = this.place(copies, entry, exits);
@@ -114,21 +146,47 @@ export class Helper {
       if (copy.op === "phi") copy.targets = original.targets.map((from) => this.blockOf(from.terminator, copies));
     }
     if (exits.length > 0) this.addReturn(exits, copies, resolve);
+    for (const input of inputs) if (input.kind === "instruction") loadLate(input);
     repairDominance(helper);
     tidyControlFlow(helper);
     return helper;
   }
 
   /** Replaces every region by a call. */
-  install(helper: IrFunction, hasFrameObjects: (caller: IrFunction) => boolean): void {
+  install(helper: IrFunction, module: Module, hasFrameObjects: (caller: IrFunction) => boolean): void {
     // One region's result can be another's input, so all the calls hold their arguments before any result is replaced.
     const calls = this.regions.map(({ instructions: [first] }, at) => {
-      const values = this.inputs.varying.map((column) => column[at]);
+      const values = this.passed.map((column) => column[at]);
+      if (this.tabled.length > 0) values.push(module.add(this.rowOf(at, helper, module)));
       const call = Builder.before(first).call(helper, helper.prototype, values);
       if (!hasFrameObjects(first.block.parent)) call.flags |= Flag.tail;
       return call;
     });
     for (const [at, call] of calls.entries()) this.replace(at, call);
+  }
+
+  private receive(column: Column, entry: Block): Value {
+    const { parameters } = entry.parent;
+    const position = this.tabled.indexOf(column);
+    if (position < 0) return parameters[this.passed.indexOf(column)];
+    const builder = new Builder(entry);
+    const { type } = column[0];
+    return builder.load(
+      type,
+      elementAddress(builder, parameters[this.passed.length], type, wordConstant(position)),
+      type.alignBytes,
+    );
+  }
+
+  private rowOf(at: number, helper: IrFunction, module: Module): GlobalVariable {
+    const elements = this.tabled.map((column) => column[at] as Constant);
+    const row = constantTable(helper, {
+      kind: "aggregate",
+      type: arrayType(elements[0].type, elements.length),
+      elements,
+    });
+    row.name = module.unusedName(row.name);
+    return row;
   }
 
   private copy(original: Instruction, helper: IrFunction): Instruction {
@@ -195,11 +253,10 @@ export class Helper {
     for (const [index, position] of this.escapes.entries()) {
       replaceAllUses(region.items[position] as Instruction, results[index]);
     }
-    const isStraight = region.instructions.length === region.items.length && region.fallsThrough;
     const joined = new Map(
       this.joins.map(({ members }, row) => [members[at]?.phi, results[this.escapes.length + row]]),
     );
-    const destinations = isStraight ? null : leave(region, call.block, joined);
+    const destinations = region.isStraight ? null : leave(region, call.block, joined);
     for (const instruction of region.instructions) instruction.erase();
     if (destinations === null) return;
     for (const item of region.items) if (item instanceof Block) new Builder(item).emit("unreachable", voidType, []);

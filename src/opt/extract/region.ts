@@ -2,6 +2,7 @@
 import { Block } from "../../ir/block.js";
 import { isSameValue } from "../../ir/constants.js";
 import { type Instruction, isTerminator, type Value } from "../../ir/instruction.js";
+import type { IrFunction } from "../../ir/module.js";
 import { addTo } from "../../support/lists.js";
 import { canChoose, isSameKind } from "../similar/operations.js";
 import type { Item, Sequence } from "./sequence.js";
@@ -41,6 +42,18 @@ export class Region {
     return last instanceof Block || !isTerminator(last.op);
   }
 
+  get isStraight(): boolean {
+    return this.instructions.length === this.items.length && this.fallsThrough;
+  }
+
+  get home(): IrFunction {
+    return this.instructions[0].block.parent;
+  }
+
+  get isInLeaf(): boolean {
+    return !this.sequence.callers.has(this.home);
+  }
+
   get exitCount(): number {
     return this.exits.size + (this.fallsThrough ? 1 : 0);
   }
@@ -63,8 +76,7 @@ export class Region {
 
   /** Whether it does what `model` does, given its own inputs. Hashes found it, and they can collide. */
   isLike(model: Region): boolean {
-    const sections = [this, model].map(({ instructions }) => instructions[0].block.parent.section);
-    if (sections[0] !== sections[1] || this.exits.size !== model.exits.size) return false;
+    if (this.home.section !== model.home.section || this.exits.size !== model.exits.size) return false;
     const [exits, modelExits] = [[...this.exits.keys()], [...model.exits.keys()]];
     const isSamePlace = (own: Item | Value, other: Item | Value): boolean =>
       this.positionOf(own) === model.positionOf(other);

@@ -9,7 +9,7 @@ import type { IrFunction } from "../../ir/module.js";
 import { hashText, mix } from "../../support/hash.js";
 import type { Target } from "../../target/target.js";
 import { loadingBytes, operandBytes, operationBytes, wordsOf } from "../similar/estimate.js";
-import { hashConstant, hashKind, mayVary } from "../similar/operations.js";
+import { hashConstant, hashKind, isRealCall, mayVary } from "../similar/operations.js";
 
 export type Item = Instruction | Block;
 
@@ -62,6 +62,8 @@ function freedomOf(instruction: Instruction, position: number): number {
 export class Sequence {
   readonly entries: Entry[] = [];
   readonly slots: Slot[] = [];
+  /** The functions that make calls, and so save lr already. */
+  readonly callers = new Set<IrFunction>();
   private readonly indexes = new Map<Item | Value, number>();
   private readonly lastMentions = new Map<Item | Value, number>();
 
@@ -79,6 +81,7 @@ export class Sequence {
       const token = mix(block.predecessors.length, block.phis().length) | 1;
       this.push(block, block.index === 0 ? 0 : token, 0, this.mention(SlotKind.result, block, 0));
       for (let at = block.first; at !== null; at = at.next) {
+        if (isRealCall(at)) this.callers.add(subject);
         const token = canExtract(at) ? mix(mix(hashKind(at), at.targets.length), place) | 1 : 0;
         this.push(at, token, operationBytes(at, this.target), this.addSlots(at));
       }

@@ -5,11 +5,13 @@ import type { Instruction } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { Dominators } from "../../support/graph.js";
 import { PostDominators } from "../../support/post-dominators.js";
-import type { Target } from "../../target/target.js";
-import { sum } from "../similar/estimate.js";
+import { Feature, has } from "../../target/target.js";
+import { mayEndWithFpuOff, touchesFloats } from "../float-unit.js";
+import type { PassContext } from "../pass.js";
+import { instructionsOf, sum } from "../similar/estimate.js";
 import { commonBytes, type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
 import { marginBytes } from "../similar/margin.js";
-import { Matcher } from "../similar/matcher.js";
+import { Matcher, type Pair } from "../similar/matcher.js";
 import type { Fusion } from "./fusion.js";
 import type { Strategy, Survey } from "./strategies.js";
 
@@ -17,8 +19,14 @@ import type { Strategy, Survey } from "./strategies.js";
 const MAX_SIDE_ENTRIES = 400;
 const LEAST_COMMON_BYTES = 10;
 const MAX_ARM_DISSIMILARITY = 0.5;
-/** Telling two cases apart again. */
-const SWITCH_BYTES = 4;
+/** Fitted to compiled fusions: the share of the matcher's estimate that comes true. */
+const TRUE_SHARE = 0.55;
+/** The condition and the shared values must outlive what is not paired. */
+const UNPAIRED_BYTES = 0.05;
+/** In the FPU, moves are wide and a compare takes two instructions. */
+const FLOAT_PAIR_BYTES = 2.5;
+/** A second strategy that promises less than this share of the first is not worth compiling. */
+const RIVAL_SHARE = 0.8;
 
 /** The rival fusions of two arms, one for each strategy that promises a saving, the most promising first. */
 export interface Candidate {
@@ -37,11 +45,11 @@ export class Candidates implements Survey {
 
   constructor(
     private readonly subject: IrFunction,
-    private readonly target: Target,
+    private readonly context: PassContext,
     private readonly strategies: readonly Strategy[],
     private readonly leastSavedBytes: number,
   ) {
-    this.matcher = new Matcher(target, () => false);
+    this.matcher = new Matcher(context.target, () => false);
     this.dominators = new Dominators(subject.blocks);
     this.order = this.dominators.treeOrder();
     this.positions = new Int32Array(subject.blocks.length);
@@ -59,24 +67,25 @@ export class Candidates implements Survey {
     return print;
   }
 
-  all(): Candidate[] {
+  /** Among the branches and switches that pass `isOpen`. */
+  find(isOpen: (terminator: Instruction) => boolean): Candidate[] {
     return this.order.flatMap((block) => {
       const { terminator } = block;
-      if (terminator.op !== "switch" && terminator.op !== "br") return [];
+      if ((terminator.op !== "switch" && terminator.op !== "br") || !isOpen(terminator)) return [];
       const arms = distinctSuccessors(block).filter((arm) => this.isArm(arm, block));
       const sides = arms.length < 2 ? [] : arms.map((arm) => this.sideOf(arm)).filter((side) => this.isSizeable(side));
       if (sides.length < 2) return [];
       const prints = sides.map((side) => fingerprintOf(side.flatMap((each) => this.matcher.entriesOf(each))));
       if (terminator.op === "br") {
         return commonBytes(prints[0], prints[1]) > LEAST_COMMON_BYTES + this.leastSavedBytes
-          ? this.consider(terminator, sides, 0)
+          ? this.consider(terminator, sides)
           : [];
       }
       const hasOneCase = ([arm]: readonly Block[]): boolean =>
         terminator.targets.indexOf(arm) > 0 && terminator.targets.indexOf(arm) === terminator.targets.lastIndexOf(arm);
       return nearestPairs(prints, 1, MAX_ARM_DISSIMILARITY).flatMap(({ first, second }) => {
         const both = hasOneCase(sides[first]) ? [sides[first], sides[second]] : [sides[second], sides[first]];
-        return hasOneCase(both[0]) ? this.consider(terminator, both, SWITCH_BYTES) : [];
+        return hasOneCase(both[0]) ? this.consider(terminator, both) : [];
       });
     });
   }
@@ -107,28 +116,47 @@ export class Candidates implements Survey {
     return order.slice(start, end);
   }
 
-  private consider(terminator: Instruction, sides: readonly Block[][], extraBytes: number): Candidate[] {
+  private consider(terminator: Instruction, sides: readonly Block[][]): Candidate[] {
     const { matcher, dominators } = this;
     const [first, second] = sides;
+    const usesFloats = (blocks: Block[]): boolean => instructionsOf({ blocks }).some(touchesFloats);
+    if (mayEndWithFpuOff(terminator.block, this.context.target) && usesFloats(first) !== usesFloats(second)) return [];
     matcher.isInside = (value) =>
       value.kind === "instruction" && sides.some(([arm]) => dominators.dominates(arm, value.block));
+    const entryCount = sum(sides.flat(), (block) => matcher.entriesOf(block).length);
     const rivals = this.strategies
       .map((strategy) => strategy(first, second, this))
       .filter((pairs, at, [earlier]) => pairs.length > 0 && (at === 0 || !areEqual(pairs.flat(), earlier.flat())))
-      .map((pairs) => ({ terminator, sides, pairs, marginBytes: marginBytes(pairs, this.target) }))
-      .map((fusion) => ({ fusion, savedBytes: matcher.savedBytes(fusion.pairs) - extraBytes - fusion.marginBytes }))
+      .map((pairs) => ({ terminator, sides, pairs, marginBytes: marginBytes(pairs, this.context.target) }))
+      .map((fusion) => ({ fusion, savedBytes: this.expectedBytes(fusion, entryCount) }))
       .filter(({ savedBytes }) => savedBytes > this.leastSavedBytes)
       .sort((a, b) => b.savedBytes - a.savedBytes);
     if (rivals.length === 0) return [];
-    const entryCount = sum(sides.flat(), (block) => matcher.entriesOf(block).length);
-    return [
-      {
-        fusions: rivals.map(({ fusion }) => fusion),
-        savedBytes: rivals[0].savedBytes,
-        entryCount,
-      },
-    ];
+    const [{ savedBytes }] = rivals;
+    const share = this.context.effort === "max" ? Number.NEGATIVE_INFINITY : RIVAL_SHARE * savedBytes;
+    const fusions = rivals.filter((rival, at) => at === 0 || rival.savedBytes >= share).map(({ fusion }) => fusion);
+    return [{ fusions, savedBytes, entryCount }];
   }
+
+  private expectedBytes({ pairs, marginBytes }: Fusion, entryCount: number): number {
+    const { matcher } = this;
+    const newBytes = matcher.savedBytes(pairs) - Math.max(0, matcher.savedBytes(commonTails(pairs)));
+    const floatCount = has(this.context.target, Feature.singleFloat)
+      ? pairs.filter(([own]) => touchesFloats(own)).length
+      : 0;
+    const lostBytes = UNPAIRED_BYTES * (entryCount - 2 * pairs.length) + FLOAT_PAIR_BYTES * floatCount;
+    return TRUE_SHARE * (newBytes - marginBytes) - lostBytes;
+  }
+}
+
+/** The pairs that end two blocks with one destination. Later passes make those one without any fusion. */
+function commonTails(pairs: readonly Pair[]): Pair[] {
+  const tails = new Map<Instruction | null, Instruction>();
+  for (const [own, other] of pairs.toReversed()) {
+    const meet = own.next === null && own.targets.length < 2 && own.targets[0] === other.targets[0];
+    if (meet || tails.get(own.next) === other.next) tails.set(own, other);
+  }
+  return pairs.filter(([own]) => tails.has(own));
 }
 
 function areEqual<T>(first: readonly T[], second: readonly T[]): boolean {

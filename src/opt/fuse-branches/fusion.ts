@@ -92,7 +92,7 @@ export function setApart(fusion: Fusion): [IrFunction, Fusion] {
     inputs.map((input) => input.type),
     home.prototype.type.variadic,
   );
-  const model = new IrFunction(home.name, { ...plainPrototype(type), attributes: codeAttributes(home) });
+  const model = new IrFunction(home.name, { ...plainPrototype(type), attributes: codeAttributes([home]) });
   const copies: (Value | undefined)[] = [];
   const copyOf = (value: Value): Value => (isLocal(value) ? (copies[value.id] as Value) : value);
   for (const [position, { id }] of inputs.entries()) copies[id] = model.parameters[position];

@@ -15,7 +15,7 @@ import { Columns } from "../similar/columns.js";
 import { estimateBytes, instructionsOf, operandBytes, sum, wordsOf } from "../similar/estimate.js";
 import { marginBytes } from "../similar/margin.js";
 import { commonPrototype, reconcile } from "../similar/operations.js";
-import { codeAttributes, internalFunction, keepingNoInline } from "../similar/safety.js";
+import { codeAttributes, internalFunction } from "../similar/safety.js";
 import { ColumnTable, choosePacking, isTabular } from "../tables.js";
 import { type Body, congruentBodies, type Place } from "./body.js";
 import { type Destination, MERGE_PASS, type Merger, type Route } from "./merger.js";
@@ -93,10 +93,10 @@ class Family {
     const common = subjects.map(({ prototype }) => prototype).reduce(commonPrototype);
     const { type } = this.destination;
     // What the members promised about memory did not allow for a table, or for pointers as parameters.
-    const attributes = new Map(codeAttributes(model.subject));
+    const attributes = new Map(codeAttributes(subjects));
     if (common.attributes.has("noreturn")) attributes.set("noreturn", "");
     const parameterAttributes = type.parameters.map((_, at) => common.parameterAttributes[at] ?? noAttributes);
-    const prototype = keepingNoInline({ ...common, type, attributes, parameterAttributes }, subjects);
+    const prototype = { ...common, type, attributes, parameterAttributes };
     const merged = internalFunction(`${model.subject.name}.merged`, prototype, model.subject);
     const copies: (Value | undefined)[] = [];
     for (const { id, position } of model.subject.parameters) copies[id] = merged.parameters[position];

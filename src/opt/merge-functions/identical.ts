@@ -12,7 +12,7 @@ import { addTo } from "../../support/lists.js";
 import { estimateBytes, sum } from "../similar/estimate.js";
 import { adoptBody } from "../similar/normal-form.js";
 import { commonPrototype, hashConstant, reconcile } from "../similar/operations.js";
-import { internalFunction, keepingNoInline } from "../similar/safety.js";
+import { internalFunction, restrictionsOf } from "../similar/safety.js";
 import { type Body, classesOf, congruentBodies } from "./body.js";
 import { MERGE_PASS, type Merger, type Route } from "./merger.js";
 
@@ -114,7 +114,8 @@ function mergeClass(bodies: readonly Body[], merger: Merger, replacements: Map<G
   if (!context.permit(MERGE_PASS, model.subject)) return;
   const kept = isFinal(model.subject) ? model.subject : makeFinal(model.subject, merger);
   for (const { subject, instructions } of others) {
-    kept.prototype = keepingNoInline(commonPrototype(kept.prototype, subject.prototype), [kept, subject]);
+    const common = commonPrototype(kept.prototype, subject.prototype);
+    kept.prototype = { ...common, attributes: new Map([...common.attributes, ...restrictionsOf([kept, subject])]) };
     for (const [row, instruction] of model.instructions.entries()) reconcile(instruction, instructions[row]);
   }
   for (const { subject } of kept === model.subject ? others : [model, ...others]) {

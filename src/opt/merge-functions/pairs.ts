@@ -17,7 +17,7 @@ import { type Fingerprint, fingerprintOf, nearestPairs } from "../similar/finger
 import { marginBytes } from "../similar/margin.js";
 import { Matcher } from "../similar/matcher.js";
 import { isStaticAlloca, normalCopy } from "../similar/normal-form.js";
-import { internalFunction, keepingNoInline, usesFloats } from "../similar/safety.js";
+import { internalFunction, usesFloats } from "../similar/safety.js";
 import { weave } from "../similar/weave.js";
 import { tidyControlFlow } from "../simplify-cfg.js";
 import { canRewrite } from "./callers.js";
@@ -69,7 +69,7 @@ function build(
   merger: Merger,
 ): IrFunction {
   const [first] = members;
-  const merged = internalFunction(`${first.name}.merged`, keepingNoInline(signature.prototype, members), first);
+  const merged = internalFunction(`${first.name}.merged`, signature.prototype, first);
   const head = merged.addBlock();
   const sides = copies.map((copy, side) => addSide(copy, merged, signature.positions[side]));
   const builder = new Builder(head);
@@ -100,21 +100,18 @@ function canShareFrame(members: readonly IrFunction[], merger: Merger): boolean 
 /** Merges them if it can and that pays, and returns the merged function. */
 function mergePair(members: readonly IrFunction[], merger: Merger): IrFunction | null {
   const { context, isForced } = merger;
-  if (members[0].section !== members[1].section || !Signature.canUnite(members) || !canShareFrame(members, merger))
-    return null;
+  if (members[0].section !== members[1].section || !Signature.canUnite(members)) return null;
   const copies = members.map(normalCopy);
   const matcher = new Matcher(context.target, isMadeInside);
   const pairs = matcher.align(copies[0].blocks, copies[1].blocks);
+  const leastBytes = marginBytes(pairs, context.target);
+  const sharedBytes = matcher.savedBytes(pairs) - IDENTIFIER_BYTES;
+  if (!(isForced || sharedBytes > leastBytes) || !canShareFrame(members, merger)) return null;
   const signature = new Signature(members, pairs);
   const routeBytes = sum(signature.routes, (route) => merger.routeBytes(route, signature.prototype));
-  const leastBytes = marginBytes(pairs, context.target);
-  const estimateBytes = matcher.savedBytes(pairs) - routeBytes - IDENTIFIER_BYTES;
-  if (
-    !Number.isFinite(routeBytes) ||
-    !(isForced || estimateBytes > leastBytes) ||
-    merger.levels.wouldFormCycle(members)
-  )
-    return null;
+  const estimateBytes = sharedBytes - routeBytes;
+  if (!Number.isFinite(routeBytes) || !(isForced || estimateBytes > leastBytes)) return null;
+  if (merger.levels.wouldFormCycle(members)) return null;
   const count = sum(members, (member) => instructionsOf(member).length);
   const isMeasured = !isForced && merger.scale.canAfford(2 * count);
   if (!isForced && !isMeasured && estimateBytes <= UNMEASURED_FACTOR * (leastBytes + IDENTIFIER_BYTES)) return null;
@@ -156,19 +153,21 @@ export function mergePairs(subjects: readonly IrFunction[], merger: Merger): voi
     merger.forgetLevels();
     let entriesLeft = ALIGNMENTS_PER_ENTRY[level] * sum(offers, ({ count }) => count);
     const prints = offers.map(({ print }) => print);
+    const firstNew = offers.findIndex((offer) => offer.round === round);
     const taken = new Set<Offer>();
-    const made = nearestPairs(prints, PARTNER_COUNT[level], MAX_DISSIMILARITY[level]).flatMap(({ first, second }) => {
-      const pair = [offers[first], offers[second]];
-      if (entriesLeft < 0 || pair.some((each) => taken.has(each)) || pair.every((each) => each.round < round))
-        return [];
-      entriesLeft -= sum(pair, ({ count }) => count);
-      const merged = mergePair(
-        pair.map(({ subject }) => subject),
-        merger,
-      );
-      if (merged !== null) for (const offer of pair) taken.add(offer);
-      return merged ?? [];
-    });
+    const made = nearestPairs(prints, PARTNER_COUNT[level], MAX_DISSIMILARITY[level], firstNew).flatMap(
+      ({ first, second }) => {
+        const pair = [offers[first], offers[second]];
+        if (entriesLeft < 0 || pair.some((each) => taken.has(each))) return [];
+        entriesLeft -= sum(pair, ({ count }) => count);
+        const merged = mergePair(
+          pair.map(({ subject }) => subject),
+          merger,
+        );
+        if (merged !== null) for (const offer of pair) taken.add(offer);
+        return merged ?? [];
+      },
+    );
     offers = [...offers.filter((offer) => !taken.has(offer)), ...offersOf(made, round + 1)];
   }
 }

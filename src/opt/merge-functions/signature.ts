@@ -55,6 +55,7 @@ export class Signature {
   /** The larger result must be able to carry the other. */
   static canUnite(members: readonly IrFunction[]): boolean {
     const results = members.map(({ prototype }) => prototype.type.result).filter((type) => type !== voidType);
+    if (members[0].hasAttribute("strictfp") !== members[1].hasAttribute("strictfp")) return false;
     if (members.some(({ parameters }) => parameters.length > MAX_PARAMETERS)) return false;
     return results.length < 2 || results[0] === results[1] || results.every(isScalar);
   }
@@ -81,7 +82,7 @@ export class Signature {
       };
     });
     const results = prototypes.map(({ type }) => type.result);
-    const attributes = new Map(codeAttributes(members[0]));
+    const attributes = new Map(codeAttributes(members));
     if (members.every((member) => member.hasAttribute("noreturn"))) attributes.set("noreturn", "");
     this.prototype = {
       type: functionType(results.reduce(larger), [...slots.map(({ type }) => type), i1]),

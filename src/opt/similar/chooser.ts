@@ -34,8 +34,12 @@ export class Chooser {
     const { block } = user;
     let choice = this.made.get(first)?.find((each) => each.second === second && (each.place ?? block) === block);
     if (choice === undefined) {
-      const variable = this.coalesce(first, second);
-      const result = variable ?? this.join(first, second, block) ?? this.select(first, second, user);
+      // A float is chosen only where it is used: any earlier, the FPU might not be on yet.
+      const isLate = first.type.kind === "float" && [first, second].some((value) => this.sideOf(value) === 0);
+      const variable = isLate ? null : this.coalesce(first, second);
+      const result = isLate
+        ? Builder.before(user).select(this.condition, first, second)
+        : (variable ?? this.join(first, second, block) ?? this.select(first, second, user));
       choice = { second, place: variable === null ? block : null, result };
       addTo(this.made, first, choice);
     }

@@ -8,8 +8,12 @@ import { intrinsicName } from "./operations.js";
 
 export const CALL_BYTES = 4;
 export const MOVE_BYTES = 2;
+/** The average move that brings a word into place for a call. */
+export const PASSING_BYTES = 1.5;
+/** The words of a call that are likely to go in registers. */
+const REGISTER_WORDS = 6;
 /** A load, and its share of a pool entry that others may use too. */
-const LITERAL_BYTES = 5;
+export const LITERAL_BYTES = 5;
 
 export function wordsOf({ sizeBytes }: Type): number {
   return (sizeBytes + 3) >> 2;
@@ -42,17 +46,22 @@ export function operandBytes(instruction: Instruction, position: number): number
   const { op, operands } = instruction;
   const operand = operands[position];
   if (op === "call" && (position === 0 || (operand.type.bits === 1 && intrinsicName(instruction) !== ""))) return 0;
+  if (position === 3 && intrinsicName(instruction).startsWith("llvm.fsh")) return 0;
   if (operand.kind !== "integer" && operand.kind !== "zero") return loadingBytes(operand);
   if (op === "getelementptr" || op === "switch" || op === "alloca" || op.includes("sh")) return 0;
   const isSmall = operand.kind !== "integer" || Math.abs(operand.word) < 256;
   return isSmall && (op === "add" || op === "icmp") && operand.type.bits <= 32 ? 0 : loadingBytes(operand);
 }
 
-/** With the moves that bring its local arguments into place. */
-function callBytes({ operands }: Instruction): number {
+/** With the moves that bring its local arguments into place, and the stores of those that go on the stack. */
+function callBytes({ op, operands }: Instruction): number {
   let bytes = CALL_BYTES;
-  for (const operand of operands) if (isLocal(operand)) bytes += 1.5 * wordsOf(operand.type);
-  return bytes;
+  let words = op === "call" ? -1 : 0;
+  for (const operand of operands) {
+    words += wordsOf(operand.type);
+    if (isLocal(operand)) bytes += PASSING_BYTES * wordsOf(operand.type);
+  }
+  return bytes + MOVE_BYTES * Math.max(0, words - REGISTER_WORDS);
 }
 
 function intrinsicBytes(instruction: Instruction, name: string): number {
@@ -63,7 +72,10 @@ function intrinsicBytes(instruction: Instruction, name: string): number {
 
 function floatBytes(instruction: Instruction, target: Target): number {
   const isDouble = instruction.type.bits === 64 || instruction.operands[0].type.bits === 64;
-  return has(target, isDouble ? Feature.doubleFloat : Feature.singleFloat) ? 4 : callBytes(instruction) - 1;
+  if (!has(target, isDouble ? Feature.doubleFloat : Feature.singleFloat)) return callBytes(instruction) - 1;
+  const { op, users } = instruction;
+  const isAccumulated = op === "fmul" && users.length === 1 && (users[0].op === "fadd" || users[0].op === "fsub");
+  return isAccumulated ? 1 : 4;
 }
 
 function accessBytes({ accessType, alignBytes }: Instruction, target: Target): number {
@@ -89,7 +101,7 @@ export function operationBytes(instruction: Instruction, target: Target): number
     case "extractvalue": case "insertvalue": case "trunc":
       return 0;
     case "phi": case "zext": case "sext": return wordsOf(type);
-    case "br": return targets.length === 1 ? 1 : 2;
+    case "br": return targets.length > 1 ? 2 : Math.min(1, targets[0].predecessors.length - 1);
     case "ret": return 2;
     case "switch": return 3 * targets.length;
     case "select": return 5 * words;
@@ -104,7 +116,8 @@ export function operationBytes(instruction: Instruction, target: Target): number
       return floatBytes(instruction, target);
     case "fcmp": return floatBytes(instruction, target) + 3;
     case "udiv": case "sdiv": case "urem": case "srem": return 6 * words;
-    case "mul": case "shl": case "lshr": case "ashr": return 2.4 * words * words;
+    case "shl": case "lshr": case "ashr": return 2.4 * words * (isLocal(operands[1]) ? words : Math.min(words, 1.5));
+    case "mul": return 2.4 * words * words;
     default: return 2.4 * words;
   }
 }

@@ -51,18 +51,30 @@ export interface Neighbours {
   readonly dissimilarity: number;
 }
 
+/** Cheap, and never more than `dissimilarity`. */
+function sizeDifference(first: Fingerprint, second: Fingerprint): number {
+  return Math.abs(first.bytes - second.bytes) / Math.max(1, first.bytes + second.bytes);
+}
+
 /**
  * For each fingerprint, a few of the most similar others; the most similar pairs first. It compares only those that
- * lie close when sorted by size or by a MinHash value, so it is near-linear.
+ * lie close when sorted by size or by a MinHash value, so it is near-linear. No two before `firstNew` are paired.
  */
-export function nearestPairs(prints: readonly Fingerprint[], partnerCount: number, limit: number): Neighbours[] {
+export function nearestPairs(
+  prints: readonly Fingerprint[],
+  partnerCount: number,
+  limit: number,
+  firstNew = 0,
+): Neighbours[] {
   const found = new Map<number, Neighbours>();
   for (let order = 0; order <= SKETCH_LENGTH; order++) {
     const keyOf = (at: number): number => prints[at].sketch[order] ?? 0;
     const sorted = [...prints.keys()].sort((a, b) => keyOf(a) - keyOf(b) || prints[a].bytes - prints[b].bytes);
-    for (const [position, own] of sorted.entries()) {
-      for (const other of sorted.slice(position + 1, position + 1 + WINDOW)) {
-        const [first, second] = [Math.min(own, other), Math.max(own, other)];
+    for (let position = 0; position < sorted.length; position++) {
+      for (let next = position + 1; next <= position + WINDOW && next < sorted.length; next++) {
+        const first = Math.min(sorted[position], sorted[next]);
+        const second = Math.max(sorted[position], sorted[next]);
+        if (second < firstNew || sizeDifference(prints[first], prints[second]) > limit) continue;
         if (found.has(first * prints.length + second)) continue;
         const distance = dissimilarity(prints[first], prints[second]);
         if (distance <= limit) found.set(first * prints.length + second, { first, second, dissimilarity: distance });

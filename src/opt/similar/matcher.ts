@@ -5,7 +5,8 @@ import { isCommutative } from "../../ir/effects.js";
 import { Flag, type Instruction, isLocal, isTerminator, type Value } from "../../ir/instruction.js";
 import { i1, type Type } from "../../ir/types.js";
 import { mix } from "../../support/hash.js";
-import type { Target } from "../../target/target.js";
+import { Feature, has, type Target } from "../../target/target.js";
+import { touchesFloats } from "../float-unit.js";
 import { alignSequences } from "./align.js";
 import { estimateBytes, loadingBytes, operandBytes, sum, wordsOf } from "./estimate.js";
 import { canBeShared, canChoose, hashConstant, hashKind, hashOf, isSameKind, usefulAlignBytes } from "./operations.js";
@@ -109,6 +110,8 @@ export class Matcher {
     const [own, other] = [first.instruction, second.instruction];
     if (own === null || other === null) return 1;
     if (!canPair(own, other)) return NO_MATCH;
+    // The side that had a word there must not come to need the FPU for it.
+    if (touchesFloats(own) !== touchesFloats(other) && has(this.target, Feature.singleFloat)) return NO_MATCH;
     const mayBecomeOne = (left: Value, right: Value): boolean =>
       left.kind === "instruction" && right.kind === "instruction" ? left.op === right.op : left.kind === right.kind;
     return second.bytes - this.choiceBytes(own, other, mayBecomeOne);

@@ -1,6 +1,6 @@
 /**
- * A copy of a function in which code that does the same looks the same, wherever LLVM left its pieces: each access has
- * its own constant offset, and what is computed for one user comes just before it, the deepest operand first.
+ * A copy of a function in which code that does the same looks the same, wherever LLVM left its pieces: each user has
+ * its own constant offset or wide extension, and what is computed for one user comes just before it, the deepest operand first.
  *
  *     %p = gep %s, 4; %a = load %s; ...; store %a, %p     =>     ...; %a = load %s; %p.1 = gep %s, 4; store %a, %p.1
  */
@@ -18,13 +18,19 @@ export function isStaticAlloca({ op, block, operands }: Instruction): boolean {
   return op === "alloca" && block.index === 0 && operands[0].kind === "integer";
 }
 
-function localiseOffset(access: Instruction): void {
-  const position = access.op === "store" ? 1 : 0;
-  const address = access.operands[position];
-  if (address.kind !== "instruction" || !isConstantOffset(address)) return;
-  const copy = access.block.parent.create(address.op, address.type, address.operands.slice()).copyProperties(address);
-  access.setOperand(position, access.block.insert(copy, access));
-  if (address.users.length === 0) address.erase();
+/** Whether the operand costs nothing there: the user takes it as an offset, or as a known high word. */
+function isFolded({ op, operands }: Instruction, position: number): boolean {
+  const operand = operands[position];
+  if (operand.kind !== "instruction" || op === "phi") return false;
+  if (operand.op === "zext") return operand.type.bits > 32 && operand.users.length > 1;
+  return position === (op === "store" ? 1 : op === "load" ? 0 : -1) && isConstantOffset(operand);
+}
+
+function localise(user: Instruction, position: number): void {
+  const shared = user.operands[position] as Instruction;
+  const copy = user.block.parent.create(shared.op, shared.type, shared.operands.slice()).copyProperties(shared);
+  user.setOperand(position, user.block.insert(copy, user));
+  if (shared.users.length === 0) shared.erase();
 }
 
 /** By id: how deep its tree is, and how many writes and calls come before it. */
@@ -99,7 +105,10 @@ export function normalCopy(subject: IrFunction): IrFunction {
   for (const alloca of entry.instructions().filter(isStaticAlloca).reverse()) {
     if (alloca !== entry.first) entry.insert(alloca, entry.first);
   }
-  for (const at of instructionsOf(copy)) if (at.op === "load" || at.op === "store") localiseOffset(at);
+  for (const at of instructionsOf(copy)) {
+    for (let position = 0; position < at.operands.length; position++)
+      if (isFolded(at, position)) localise(at, position);
+  }
   const [depths, writes, calls] = [0, 1, 2].map(() => new Int32Array(copy.valueCount));
   const places = { depths, writes, calls };
   for (const block of copy.blocks) {

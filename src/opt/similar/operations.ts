@@ -23,6 +23,11 @@ export function intrinsicName({ op, operands: [callee] }: Instruction): string {
   return op === "call" && callee.kind === "function" && callee.name.startsWith("llvm.") ? callee.name : "";
 }
 
+/** Not an intrinsic that is expanded in place. */
+export function isRealCall(instruction: Instruction): boolean {
+  return instruction.op === "call" && !/^llvm\.(?!mem)/.test(intrinsicName(instruction));
+}
+
 export function prototypeOf({ detail }: Instruction): Prototype | null {
   return detail?.kind === "call" ? detail.prototype : null;
 }
@@ -46,7 +51,9 @@ export function mayVary(instruction: Instruction, position: number): boolean {
       // The linker turns a direct call to a missing weak function into nothing; through a pointer it would fault.
       if (name === "") return position > 0 || operand.kind !== "function" || operand.linkage !== "extern_weak";
       if (position === 0 || frameIntrinsic.test(name)) return false;
-      return isLocal(operand) || (operand.type !== i1 && freeIntrinsic.test(name));
+      // A wide rotation is several times as long by a variable as by a constant.
+      const isWideAmount = position === 3 && operand.type.bits > 32 && name.startsWith("llvm.fsh");
+      return isLocal(operand) || (operand.type !== i1 && !isWideAmount && freeIntrinsic.test(name));
     }
     case "switch":
       return position === 0;

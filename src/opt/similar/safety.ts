@@ -3,6 +3,8 @@ import { isInlineAssembly, namesLinkRegister } from "../../ir/effects.js";
 import { type Attributes, Flag, type Instruction, type Prototype, type Value } from "../../ir/instruction.js";
 import { IrFunction } from "../../ir/module.js";
 import { forEachGlobalIn } from "../../ir/references.js";
+import type { Type } from "../../ir/types.js";
+import { touchesFloats } from "../float-unit.js";
 import { callsReturnsTwice } from "../promote-allocas.js";
 import { instructionsOf } from "./estimate.js";
 import { intrinsicName } from "./operations.js";
@@ -10,6 +12,7 @@ import { intrinsicName } from "./operations.js";
 /** On a function that is a call level which the source did not have. */
 export const HELPER_ATTRIBUTE = "thimble-helper";
 
+const RESTRICTIONS = ["noinline", "nooutline", "strictfp", "disable-tail-calls", "no-jump-tables"];
 const callerIntrinsic = /^llvm\.((addressof)?returnaddress|frameaddress|sponentry|read_(volatile_)?register)/;
 const exclusiveIntrinsic = /^llvm\.(arm\.(ld|st)[ral]ex|write_register)/;
 
@@ -58,15 +61,26 @@ export function reachesIntoComdat({ operands }: Instruction): boolean {
 }
 
 export function usesFloats(subject: IrFunction): boolean {
-  const isFloat = ({ type }: Value): boolean => type.kind === "float";
-  return instructionsOf(subject).some((at) => isFloat(at) || at.operands.some(isFloat));
+  return instructionsOf(subject).some(touchesFloats);
 }
 
-/** The attributes that say how to compile a function, not what it does. */
-export function codeAttributes({ prototype }: IrFunction): Attributes {
-  return new Map(
-    [...prototype.attributes].filter(([name]) => /^(target-|minsize$|optsize$|nounwind$|frame-)/.test(name)),
-  );
+/** What the source forbids for a function's code. It holds wherever that code goes. */
+export function restrictionsOf(members: readonly IrFunction[]): Attributes {
+  const restrictions = new Map<string, string | Type>();
+  for (const name of RESTRICTIONS) {
+    for (const { prototype } of members) {
+      const value = prototype.attributes.get(name);
+      if (value !== undefined && value !== "false") restrictions.set(name, value);
+    }
+  }
+  return restrictions;
+}
+
+/** For a function that takes code from these: the attributes that say how to compile it, not what it does. */
+export function codeAttributes(members: readonly IrFunction[]): Attributes {
+  const { attributes } = members[0].prototype;
+  const settings = [...attributes].filter(([name]) => /^(target-|minsize$|optsize$|nounwind$|frame-)/.test(name));
+  return new Map([...settings, ...restrictionsOf(members)]);
 }
 
 /** An internal function with no body yet, in no module, that will lie where `neighbour` does. */
@@ -77,11 +91,4 @@ export function internalFunction(name: string, prototype: Prototype, neighbour: 
   made.section = neighbour.section;
   made.origin = neighbour.origin;
   return made;
-}
-
-/** A merged function is `noinline` if any of its members was. */
-export function keepingNoInline(prototype: Prototype, members: readonly IrFunction[]): Prototype {
-  if (prototype.attributes.has("noinline") || !members.some((member) => member.hasAttribute("noinline")))
-    return prototype;
-  return { ...prototype, attributes: new Map([...prototype.attributes, ["noinline", ""]]) };
 }

@@ -8,6 +8,7 @@ import { Body } from "../../../src/opt/merge-functions/body.js";
 import { mergeGroup } from "../../../src/opt/merge-functions/merge-functions.js";
 import { functionFingerprint } from "../../../src/opt/merge-functions/pairs.js";
 import { nearestPairs } from "../../../src/opt/similar/fingerprint.js";
+import { marginBytes } from "../../../src/opt/similar/margin.js";
 import { goldenFolder, INPUT } from "../../golden/cases.js";
 import { m0, m4 } from "../../support/machines.js";
 import { clangIr } from "../../support/peers.js";
@@ -89,6 +90,55 @@ for (const machine of [m0, m4]) {
       sameAsLlc(t, PROGRAM, machine, { force, clangFlags: ["-fno-builtin", "-fwrapv"] });
   });
 }
+
+const POLYNOMIALS = `int printf(const char *, ...);
+#define CURVE(name, a, b, c, d, e, ending) __attribute__((noinline)) float name(float x) { \\
+  float y = a + x * (b + x * (c + x * (d + x * e))); return ending; }
+CURVE(first, 1.1f, 2.3f, 3.7f, 4.1f, 5.3f, y / x) CURVE(second, 6.1f, 7.3f, 8.7f, 9.1f, 0.3f, y > x ? y : -x)
+CURVE(third, 1.7f, 2.9f, 3.1f, 4.3f, 5.9f, y * y) CURVE(fourth, 6.7f, 7.9f, 8.1f, 9.3f, 0.7f, (int)y)
+CURVE(fifth, 1.3f, 2.1f, 3.3f, 4.7f, 5.1f, x - y)
+volatile float input = 1.25f;
+int main(void) {
+  printf("%d %d %d ", (int)(first(input) * 1000), (int)(second(input) * 1000), (int)third(input));
+  printf("%d %d\\n", (int)fourth(input), (int)(fifth(input) * 1000));
+}`;
+
+for (const machine of [m0, m4]) {
+  test(`${machine.name}: a helper takes its differing float constants as one row`, (t) => {
+    const clangFlags = ["-ffp-contract=off"];
+    const options = { disable: ["merge-functions"] };
+    const text = optimized(clangIr(POLYNOMIALS, machine, clangFlags), ["extract"]);
+    t.true(count(text, "@table.thimble.helper") >= 10, text);
+    sameAsLlc(t, POLYNOMIALS, machine, { ...options, clangFlags });
+  });
+}
+
+test("a call of a local function, and an operation that will be shared, must save more to be worth merging", (t) => {
+  const marginOf = (instruction: string, cpu: string) => {
+    const text = `declare void @far(ptr)\ndefine internal void @near(ptr %p) {\nret void\n}
+      define void @f(ptr %p) {\n${instruction}\nret void\n}`;
+    const { module, target } = openModule([{ name: INPUT, text }], { cpu });
+    const [first] = module.functions()[1].blocks[0].instructions();
+    return marginBytes([[first, first]], target);
+  };
+  t.true(marginOf("call void @near(ptr %p)", "cortex-m0") > marginOf("call void @far(ptr %p)", "cortex-m0"));
+  t.true(marginOf("%v = load i32, ptr %p, align 1", "cortex-m0") > 8);
+  t.is(marginOf("%v = load i32, ptr %p, align 1", "cortex-m4"), 0);
+});
+
+test("more than two arms of a switch become one", (t) => {
+  const arm = (label: number) => `arm${label}: %a${label} = mul i32 %x, ${label}01
+    call void @put(i32 %a${label})\ncall void @put(i32 %x)\ncall void @put(i32 ${label})\nret void`;
+  const text = `declare void @put(i32)\ndefine void @f(i32 %k, i32 %x) {
+    switch i32 %k, label %out [i32 1, label %arm1 i32 2, label %arm2 i32 3, label %arm3]
+    ${[1, 2, 3].map(arm).join("\n")}\nout: ret void\n}`;
+  t.true(count(forced(text, "fuse-branches"), "call void @put") < 2 * 3);
+});
+
+test("jumps that fall through are not worth a helper", (t) => {
+  const links = Array.from({ length: 4000 }, (_, at) => `b${at}: br label %b${at + 1}`).join("\n");
+  t.notRegex(optimized(`define void @f() {\n${links}\nb4000: ret void\n}`, ["extract"]), /thimble.helper/);
+});
 
 test("quick effort leaves these passes out", (t) => {
   const { accounts } = compileText(golden("merge-functions"), m4, { effort: "quick" });

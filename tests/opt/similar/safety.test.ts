@@ -46,14 +46,25 @@ function branch(suffix: string, extra = ""): string {
   }`;
 }
 
-/** How many copies of `mark` are left by merging identical functions, a family and a pair, and by extraction. */
-function copiesLeft(shape: Shape, second = shape, mark = MARK): number[] {
+/** The module after merging identical functions, a family and a pair, and after extraction. */
+function sharedTexts(shape: Shape, second: Shape): string[] {
   return [
     forced(two(shape, second), "merge-functions", { disable: ["merge-families", "merge-pairs"] }),
     forced(two(shape, { ...second, constant: 9 }), "merge-functions", { disable: ["merge-pairs"] }),
     forced(two(shape, { ...second, constant: 9 }), "merge-functions", { disable: ["merge-families"] }),
     forced(two(shape, second), "extract"),
-  ].map((text) => count(text, mark));
+  ];
+}
+
+function copiesLeft(shape: Shape, second = shape, mark = MARK): number[] {
+  return sharedTexts(shape, second).map((text) => count(text, mark));
+}
+
+/** Those of the one function that holds the mark. */
+function attributesOfShared(text: string): string {
+  const holders = text.split(/^(?=define )/m).filter((part) => part.includes(MARK));
+  const group = holders.length === 1 ? /^define .* (#\d+)/.exec(holders[0])?.[1] : undefined;
+  return text.split("\n").find((line) => line.startsWith(`attributes ${group} `)) ?? "";
 }
 
 test("with no rule in the way, one copy is left", (t) => {
@@ -228,4 +239,45 @@ test("a function that takes over another's address is as well aligned", (t) => {
   const text = forced(two({ suffix: "unnamed_addr" }, { suffix: "unnamed_addr align 4" }), "merge-functions");
   t.regex(text, /@g = .*alias .*@f/);
   t.regex(definition(text, "f"), /^define .* align 4/);
+});
+
+for (const [restriction, absent] of [
+  ["noinline", ""],
+  ['"nooutline"', ""],
+  ['"disable-tail-calls"="true"', '"disable-tail-calls"="false"'],
+  ['"no-jump-tables"="true"', ""],
+]) {
+  test(`${restriction} on either function holds for the code that they share`, (t) => {
+    const shapes = [{ suffix: restriction }, { suffix: absent }];
+    for (const [first, second] of [shapes, shapes.toReversed()]) {
+      const texts = sharedTexts(first, second).slice(0, restriction === '"nooutline"' ? 3 : 4);
+      for (const text of texts) t.true(attributesOfShared(text).includes(restriction), text);
+    }
+  });
+}
+
+test("strictfp code is merged only with its like, and stays strictfp", (t) => {
+  const strict = { suffix: "strictfp" };
+  t.deepEqual(copiesLeft(strict, {}).slice(0, 3), [2, 2, 2]);
+  for (const text of sharedTexts(strict, strict)) t.regex(attributesOfShared(text), /strictfp/);
+});
+
+const withFpu = { cpu: "cortex-m4", floatAbi: "hard" } as const;
+
+test("an arm with no floating point is not fused with one that uses the FPU, unless the FPU is known to be on", (t) => {
+  const text = branch("", "; %r").replace("; %r1", "%r = sitofp i32 %x to float\nstore float %r, ptr %p");
+  const known = text.replace("br i1 %k", "%v = load float, ptr %p\n%less = fcmp olt float %v, 1.0\nbr i1 %less");
+  t.is(count(forced(text, "fuse-branches", { cpu: "cortex-m0" }), MARK), 1);
+  t.is(count(forced(text, "fuse-branches", withFpu), MARK), 2);
+  t.is(count(forced(known, "fuse-branches", withFpu), MARK), 1);
+});
+
+test("fusion chooses between floats only after what may turn the FPU on, and keeps words out of it", (t) => {
+  const both = "store volatile i32 15728640, ptr %p\n; %r\nstore float 9.0, ptr %p";
+  const arms = (first: string, second: string) =>
+    forced(branch("", both).replace("; %r1", first).replace("; %r2", second), "fuse-branches", withFpu);
+  const chosen = arms("store float 1.5, ptr %p", "store float 2.5, ptr %p");
+  t.is(count(chosen, "store volatile"), 1);
+  t.notRegex(chosen, /(select|phi) .*float[\s\S]*store volatile/);
+  t.regex(arms("store float 1.5, ptr %p", "store i32 4242, ptr %p"), /store i32 4242/);
 });
