@@ -133,16 +133,18 @@ export class Analysis {
     return words.length >= MIN_LISTED_WORDS && sets.size === 1 ? { words, characters: [...sets][0] } : null;
   }
 
-  /** The characters that are always a whole `space`. */
-  singleSpaces(): CharacterSet {
-    const { body } = this.rules.get("space");
-    let singles = 0n;
+  /** The characters that are always a whole match of a pattern that skips no spaces. */
+  wholeCharacters(pattern: Pattern): CharacterSet {
+    if (pattern.kind === "call" && !this.isRecursive(pattern.rule) && !isSyntactic(pattern.rule))
+      return this.wholeCharacters(this.rules.get(pattern.rule).body);
+    if (pattern.kind !== "choice") return this.singleCharacter(pattern) ?? 0n;
+    let whole = 0n;
     let taken = 0n;
-    for (const part of body.kind === "choice" ? body.parts : [body]) {
-      singles |= (this.singleCharacter(part) ?? 0n) & ~taken;
+    for (const part of pattern.parts) {
+      whole |= this.wholeCharacters(part) & ~taken;
       taken |= this.guard(part, false);
     }
-    return singles;
+    return whole;
   }
 
   /** Whether a lexical rule is about as short as a call to it. */

@@ -120,15 +120,19 @@ export class Emitter {
   private skip(isLikelyLong = false): void {
     if (this.skipped) return;
     this.moved();
-    const opens = this.analysis.guard({ kind: "call", rule: "space" }, false);
+    const space: Pattern = { kind: "call", rule: "space" };
     // Most gaps are one blank, which is not worth a call.
-    const singles = this.analysis.singleSpaces();
-    const skipSingles = singles === 0n ? "" : `while ${this.test(singles)} at++;`;
-    const skipRest = `if ${this.test(opens)} at = ${this.functionFor("spaces", false)}(at, depth);`;
-    if (isLikelyLong) this.write(skipSingles);
-    else if (contains(singles, 32)) this.write("if (codes[at] === 32) at++;");
-    this.write(skipRest);
+    if (isLikelyLong) this.passWholeCharacters(space);
+    else if (contains(this.analysis.wholeCharacters(space), 32)) this.write("if (codes[at] === 32) at++;");
+    const opens = this.analysis.guard(space, false);
+    this.write(`if ${this.test(opens)} at = ${this.functionFor("spaces", false)}(at, depth);`);
     this.skipped = true;
+  }
+
+  /** Passes the rounds of a repeat that are one character each, in a tight loop. */
+  private passWholeCharacters(body: Pattern): void {
+    const set = this.analysis.wholeCharacters(body);
+    if (set !== 0n) this.write(`while ${this.test(set)} at++;`);
   }
 
   /** Writes code that advances `at` or runs `fail`. Returns the variables that hold the values, if they are wanted. */
@@ -286,6 +290,10 @@ export class Emitter {
     const resume = this.local("at");
     const loop = this.label();
     this.write(`${loop}: for (;;) {`);
+    if (!wanted && !separator && least === 0) {
+      this.passWholeCharacters(body);
+      this.write(`${resume} = at;`);
+    }
     if (separator) {
       this.write(`if (${count} > 0) {`);
       this.match(separator, `break ${loop};`, false);

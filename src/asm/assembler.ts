@@ -13,7 +13,7 @@ import { Instructions } from "./instructions/instructions.js";
 import { LineCache } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
-import { Source, type SourceOrigin } from "./source.js";
+import { NEWLINE, Source, type SourceOrigin } from "./source.js";
 import { Symbols } from "./symbols.js";
 import { Actions, type Head, type Parsed } from "./syntax.js";
 
@@ -182,19 +182,23 @@ export class Assembler {
 
   /** Reads up to the end of a statement, or takes a whole line from the cache. */
   private readLine(source: Source): void {
-    const { lineCache } = this;
-    const { codes } = source.parser;
+    const { codes, view } = source.parser;
     const start = source.offset;
     source.statementStart = start;
-    // What starts in the first column is a label.
-    const mayCache = codes[start] <= 32 && this.instructions.isRoutine();
-    const cached = mayCache ? lineCache.find(codes, start) : null;
-    if (cached === null) {
-      const replay = this.perform(source.read("Head"), source);
-      if (mayCache && replay !== null && source.offset === lineCache.lineEnd) lineCache.keep(codes, start, replay);
+    // This is what is left after most labels.
+    if (codes[start] === NEWLINE) {
+      source.passLine(start + 1);
       return;
     }
-    source.passLine(lineCache.lineEnd);
+    // What starts in the first column is a label.
+    const end = codes[start] <= 32 && this.instructions.isRoutine() ? source.lineEnd() : -1;
+    const cached = end < 0 ? null : this.lineCache.find(view, start, end);
+    if (cached === null) {
+      const replay = this.perform(source.read("Head"), source);
+      if (replay !== null && source.offset === end) this.lineCache.keep(view, start, end, replay);
+      return;
+    }
+    source.passLine(end);
     if (typeof cached === "number") this.instructions.addBits(cached);
     else cached();
   }

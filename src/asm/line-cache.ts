@@ -1,44 +1,50 @@
 /** Most lines of compiled code repeat an earlier one. This finds such a line without making a string of it. */
-const NEWLINE = 10;
-const NOT_ASCII = 128;
-const MAX_CHARACTERS = 100;
-/** Keeps every step of the hash a small integer. */
-const HASH_MASK = 0x1ffffff;
+const WORD_BYTES = 4;
+const MAX_LINE_BYTES = 100;
+/** A parser's codes do not tell such characters apart. */
+const NOT_ASCII = 0x80808080;
 
 interface Entry<Meaning> {
-  readonly codes: Uint8Array;
+  readonly codes: DataView;
   readonly start: number;
+  readonly end: number;
   readonly meaning: Meaning;
 }
 
+/** It reads four characters at a time; the last word may overlap the one before. */
 export class LineCache<Meaning> {
-  /** Just past the line last looked for, or -1 if it cannot be kept. */
-  lineEnd = -1;
-  private hash = 0;
+  /** Of the line last looked for, or -1 if that cannot be kept. */
+  private hash = -1;
   /** Of two lines with one hash, the later stays. */
   private readonly byHash = new Map<number, Entry<Meaning>>();
 
-  /** `codes` are a parser's. */
-  find(codes: Uint8Array, start: number): Meaning | null {
-    this.lineEnd = -1;
-    let hash = 0;
-    let last = start;
-    for (let code = codes[last]; code !== NEWLINE; code = codes[++last]) {
-      if (code >= NOT_ASCII || last - start === MAX_CHARACTERS) return null;
-      hash = (hash * 61 + code) & HASH_MASK;
+  find(codes: DataView, start: number, end: number): Meaning | null {
+    this.hash = -1;
+    const last = end - WORD_BYTES;
+    if (last < start || end - start > MAX_LINE_BYTES) return null;
+    const lastWord = codes.getInt32(last, true);
+    let hash = lastWord ^ (end - start);
+    let union = lastWord;
+    for (let at = start; at < last; at += WORD_BYTES) {
+      const word = codes.getInt32(at, true);
+      hash = Math.imul(hash ^ (hash >> 15), 0x2c1b3c6d) ^ word;
+      union |= word;
     }
-    this.lineEnd = last + 1;
-    this.hash = hash;
-    const entry = this.byHash.get(hash);
-    if (entry === undefined) return null;
+    if (union & NOT_ASCII) return null;
+    this.hash = hash & 0x7fffffff;
+    const entry = this.byHash.get(this.hash);
+    if (entry === undefined || entry.end - entry.start !== end - start) return null;
     const earlier = entry.codes;
-    for (let at = start, there = entry.start; at <= last; at++) if (codes[at] !== earlier[there++]) return null;
-    return entry.meaning;
+    const shift = entry.start - start;
+    for (let at = start; at < last; at += WORD_BYTES) {
+      if (codes.getInt32(at, true) !== earlier.getInt32(at + shift, true)) return null;
+    }
+    return lastWord === earlier.getInt32(last + shift, true) ? entry.meaning : null;
   }
 
   /** For the line last looked for. */
-  keep(codes: Uint8Array, start: number, meaning: Meaning): void {
-    this.byHash.set(this.hash, { codes, start, meaning });
+  keep(codes: DataView, start: number, end: number, meaning: Meaning): void {
+    if (this.hash >= 0) this.byHash.set(this.hash, { codes, start, end, meaning });
   }
 
   clear(): void {

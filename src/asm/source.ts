@@ -5,7 +5,7 @@ import type { Provenance } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
 
-const NEWLINE = 10;
+export const NEWLINE = 10;
 const SEMICOLON = 59;
 
 export interface SourceOrigin {
@@ -60,6 +60,7 @@ export class Source {
   laterRounds: Iterator<string> | null = null;
   parser: AsmParser<Actions>;
   private isMidStatement = false;
+  private knownLineEnd = 0;
   /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
   readonly written: Source;
   private numbering: Numbering;
@@ -83,6 +84,7 @@ export class Source {
     if (!round || round.done) return false;
     if (round.value !== this.parser.text) this.parser = new AsmParser(round.value, this.origin.file, this.actions);
     this.offset = 0;
+    this.knownLineEnd = 0;
     this.numbering = this.ownNumbering();
     return true;
   }
@@ -96,6 +98,13 @@ export class Source {
     const last = parser.codes[parser.end - 1];
     this.isMidStatement = last !== NEWLINE && last !== SEMICOLON;
     return value;
+  }
+
+  /** Just past the line that reading has reached. */
+  lineEnd(): number {
+    const { text } = this.parser;
+    if (this.offset >= this.knownLineEnd) this.knownLineEnd = text.indexOf("\n", this.offset) + 1 || text.length;
+    return this.knownLineEnd;
   }
 
   passLine(lineEnd: number): void {

@@ -37,7 +37,7 @@ async function dispatch(invocation: Invocation, isCxx: boolean): Promise<unknown
   const asksVersion = invocation.compileFlags.includes("--version");
   if (asksVersion || (invocation.isVerbose && !invocation.hasInputs)) {
     const { output } = await runOrFail(clangPath(), ["--version"]);
-    return process.stdout.write(`thimble ${manifest.version}, with ${output.toString().split("\n")[0]}\n`);
+    return writeOutput("-", `thimble ${manifest.version}, with ${output.toString().split("\n")[0]}\n`);
   }
   if (invocation.mode === "query") return answerQuery(invocation);
   if (!invocation.hasInputs && invocation.linkItems.length === 0) throw new InputError("no input files");

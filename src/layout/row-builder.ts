@@ -55,16 +55,17 @@ export class RowBuilder {
   }
 
   addSource(item: SourceItem): void {
-    if (item.kind === "label") this.addLabel(item.label);
-    else if (item.kind === "pool") this.flushLiterals();
-    else if (item.kind === "pool-load") this.addPoolLoad(item);
+    const { kind } = item;
+    if (kind === "label") this.addLabel(item.label);
+    else if (kind === "pool") this.flushLiterals();
+    else if (kind === "pool-load") this.addPoolLoad(item);
     else {
       const { row } = this;
       const piece = this.addPiece(item.provenance);
       piece.source = item;
-      piece.isPadding = item.kind === "align" || item.kind === "advance";
+      piece.isPadding = kind === "align" || kind === "advance";
       if (startSource(item, piece, this.addresses)) row.stretchy.push(piece);
-      this.raiseAlignment(item);
+      if (kind === "align" || row.alignBytes < 2) this.raiseAlignment(item);
     }
   }
 

@@ -36,8 +36,10 @@ export function fixedBytes(item: SourceItem): number {
       const leastBytes = leastStatementBytes(item);
       return mayWiden(item, leastBytes) ? -1 : leastBytes;
     }
+    case "value":
+      return item.sizeBytes;
     default:
-      return item.kind === "value" ? item.sizeBytes : -1;
+      return -1;
   }
 }
 
@@ -134,15 +136,20 @@ export function writeSource(item: SourceItem, piece: Piece, writer: Writer): voi
 
 function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
   const { addresses, section } = writer;
-  if (item.kind === "fill") fillBytes(item, addresses);
-  if (item.kind === "advance" && offsetIn(piece.row, item.offset, addresses) < piece.offsetBytes) {
+  // Read once, since items have many shapes.
+  const { kind } = item;
+  if (kind === "fill") fillBytes(item, addresses);
+  if (kind === "advance" && offsetIn(piece.row, item.offset, addresses) < piece.offsetBytes) {
     throw new InputError(`the section is already ${piece.offsetBytes} bytes long, and cannot move backwards`);
   }
   if (section.type === SectionType.nobits) {
     if (!isZero(item, addresses)) throw new InputError(`section '${section.name}' can hold only zeros`);
-  } else if (item.kind === "statement") {
+  } else if (kind === "bytes") {
+    writer.begin(item.isCode ? "code" : "data", piece.sizeBytes, item.provenance);
+    writer.raw(item.bytes, item.start, item.end);
+  } else if (kind === "statement") {
     writeStatement(item, piece, writer);
-  } else if (item.kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
+  } else if (kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
     writeNops(item, piece, writer);
   } else {
     writeData(item, piece, writer);
@@ -150,13 +157,12 @@ function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
 }
 
 function writeData(item: SourceItem, piece: Piece, writer: Writer): void {
-  const content = item.kind === "align" ? "padding" : item.kind === "bytes" && item.isCode ? "code" : "data";
-  writer.begin(content, piece.sizeBytes, item.provenance);
-  if (item.kind === "bytes") writer.raw(item.bytes, item.start, item.end);
-  else if (item.kind === "value") writer.value(item.value, item.sizeBytes, item.relocationType);
-  else if (item.kind === "leb128") writer.raw(lebBytes(item, piece, writer.addresses));
-  else if (item.kind === "fill") writeFill(item.value, item.unitBytes, piece, writer);
-  else if (item.kind === "align" || item.kind === "advance") writeFill(BigInt(item.fillByte ?? 0), 1, piece, writer);
-  else if (item.kind === "relocation") writeRelocation(item, piece, writer);
-  else fail(`a '${item.kind}' item has no bytes`);
+  const { kind } = item;
+  writer.begin(kind === "align" ? "padding" : "data", piece.sizeBytes, item.provenance);
+  if (kind === "value") writer.value(item.value, item.sizeBytes, item.relocationType);
+  else if (kind === "leb128") writer.raw(lebBytes(item, piece, writer.addresses));
+  else if (kind === "fill") writeFill(item.value, item.unitBytes, piece, writer);
+  else if (kind === "align" || kind === "advance") writeFill(BigInt(item.fillByte ?? 0), 1, piece, writer);
+  else if (kind === "relocation") writeRelocation(item, piece, writer);
+  else fail(`a '${kind}' item has no bytes`);
 }

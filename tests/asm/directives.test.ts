@@ -72,6 +72,23 @@ const frames = `.syntax unified
   g: .cfi_startproc; nop; .cfi_def_cfa_offset 4; nop; .cfi_endproc
 `;
 
+test("repeated IT blocks, calls, loads and alignments are those of GNU as", (t) => {
+  const round = (number) => `
+    ite eq
+    moveq r0, #1
+    movne r0, #2
+    bl callee
+    .align 1
+    ldr r1, .Lpool+${number * 4}
+    adr r2, .Lpool+${number * 4}
+    b . + ${number * 1500}
+    .byte ${number}
+    .align 1
+  `;
+  const text = `.syntax unified\ncallee:${[0, 1, 2, 3].map(round).join("")}.align 2\n.Lpool: .word 1, 2, 3, . - callee\n`;
+  t.deepEqual(linkedView(thimbleFile(text)), linkedView(gnuFile(text)));
+});
+
 test("call frames unwind as those of GNU as do", (t) => {
   const rows = (path) =>
     tool("llvm-dwarfdump", ["--debug-frame", path]).match(/^ +0x\w+: CFA.*|pc=.*|Augmentation.*/gm);

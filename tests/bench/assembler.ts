@@ -33,6 +33,11 @@ function compare(job, ours, theirs) {
   if (ratio > MOST_RATIO) process.exitCode = 1;
 }
 
+const empty = [process.execPath, scratchFile("empty.cjs", "")];
+// NODE_EXTRA_CA_CERTS, for one, can more than double it.
+console.log(
+  `Node's start alone: ${Math.min(...Array.from({ length: RUNS }, () => milliseconds(empty))).toFixed(0)} ms`,
+);
 const object = scratchFile("gnu.o");
 const target = [`-mcpu=${cpu}`, `-mfloat-abi=${floatAbi}`];
 compare(

@@ -14,14 +14,23 @@ function leastMilliseconds(words: string[]): number {
 }
 
 const empty = leastMilliseconds([scratchFile("empty.cjs", "")]);
-const small = [
-  "compile",
-  packagePath("golden/checksum-loop/input.ll"),
-  "--cpu",
-  "cortex-m4",
-  "-o",
-  scratchFile("small.o"),
-];
+const tenLines = `define i32 @clamp(ptr %value, i32 %most) {
+  %old = load i32, ptr %value
+  %is_over = icmp sgt i32 %old, %most
+  br i1 %is_over, label %over, label %done
+over:
+  store i32 %most, ptr %value
+  br label %done
+done:
+  ret i32 %old
+}
+`;
+const compiling = (path: string): string[] => ["compile", path, "--cpu", "cortex-m4", "-o", scratchFile("small.o")];
 console.log(`empty Node process: ${empty} ms`);
-console.log(`thimble --version: ${leastMilliseconds([thimblePath, "--version"]) - empty} ms more`);
-console.log(`one small function: ${leastMilliseconds([thimblePath, ...small]) - empty} ms more`);
+for (const [name, words] of [
+  ["thimble --version", ["--version"]],
+  ["a ten-line file", compiling(scratchFile("ten.ll", tenLines))],
+  ["a twenty-line loop", compiling(packagePath("golden/checksum-loop/input.ll"))],
+] as const) {
+  console.log(`${name}: ${leastMilliseconds([thimblePath, ...words]) - empty} ms more`);
+}

@@ -7,8 +7,9 @@ import { Ledger } from "../../src/driver/pass-runner.js";
 import { readElf } from "../../src/elf/read.js";
 import { IrFunction, plainPrototype } from "../../src/ir/module.js";
 import { functionType, voidType } from "../../src/ir/types.js";
+import { packagePath } from "../../src/support/package-files.js";
 import { joinWords, splitWords } from "../../src/support/words.js";
-import { scratchFile, scratchFolder, thimble, tool } from "../support/tools.js";
+import { attemptTool, scratchFile, scratchFolder, thimble, thimblePath, tool } from "../support/tools.js";
 
 const add = "define i32 @add(i32 %a, i32 %b) {\n\t%sum = add i32 %a, %b\n\tret i32 %sum\n}\n";
 const toAssembly = ["--cpu", "cortex-m0", "-S", "-o", "-"];
@@ -19,6 +20,25 @@ test("--version and --help succeed", (t) => {
   const { status, stdout } = thimble(["compile", "--help"]);
   t.is(status, 0);
   t.regex(stdout, /--effort/);
+});
+
+test("V8 accepts the code cache of every kind of job", (t) => {
+  const check = `const { jobs, load } = require(process.argv[1]);
+    console.log(jobs.map((job) => load(job).script.cachedDataRejected).join());`;
+  t.is(tool(process.execPath, ["-e", check, packagePath("dist/src/cli/launch.cjs")]).trim(), "false,false,false,false");
+});
+
+test("a reader that leaves early is no failure, but a full disk is", (t) => {
+  const inspect = (redirection) => [
+    "-c",
+    `set -o pipefail; "$@" ${redirection}`,
+    "bash",
+    ...[process.execPath, thimblePath, "inspect", "--fields", "golden/encodings/gnu-as.o"],
+  ];
+  t.like(attemptTool("bash", inspect("| head -c 1")), { status: 0, stderr: "" });
+  const { status, stderr } = attemptTool("bash", inspect("> /dev/full"));
+  t.is(status, 1);
+  t.regex(stderr, /^thimble: error: cannot write the output/);
 });
 
 test("bad usage exits with 2 and names the cause", (t) => {
