@@ -11,6 +11,10 @@ interface Entry<Meaning> {
   readonly meaning: Meaning;
 }
 
+function stirred(hash: number): number {
+  return Math.imul(hash ^ (hash >> 15), 0x2c1b3c6d);
+}
+
 /** It reads four characters at a time; the last word may overlap the one before. */
 export class LineCache<Meaning> {
   /** Of the line last looked for, or -1 if that cannot be kept. */
@@ -23,15 +27,15 @@ export class LineCache<Meaning> {
     const last = end - WORD_BYTES;
     if (last < start || end - start > MAX_LINE_BYTES) return null;
     const lastWord = codes.getInt32(last, true);
-    let hash = lastWord ^ (end - start);
+    let hash = end - start;
     let union = lastWord;
     for (let at = start; at < last; at += WORD_BYTES) {
       const word = codes.getInt32(at, true);
-      hash = Math.imul(hash ^ (hash >> 15), 0x2c1b3c6d) ^ word;
+      hash = stirred(hash) ^ word;
       union |= word;
     }
     if (union & NOT_ASCII) return null;
-    this.hash = hash & 0x7fffffff;
+    this.hash = (stirred(hash) ^ lastWord) & 0x7fffffff;
     const entry = this.byHash.get(this.hash);
     if (entry === undefined || entry.end - entry.start !== end - start) return null;
     const earlier = entry.codes;
