@@ -15,8 +15,9 @@ export function hashOf({ opcode, operands, condition, source, slot, boundary }: 
   let hash = opcode.id * 31 + condition + (source?.value ?? 0) * 7 + (slot?.id ?? 0) * 131;
   for (const operand of operands) hash = (Math.imul(hash, 33) + operand) | 0;
   const name = (boundary?.callee ?? source?.symbol)?.name ?? "";
-  for (let at = Math.max(0, name.length - 6); at < name.length; at++)
-    hash = (Math.imul(hash, 33) + name.charCodeAt(at)) | 0;
+  // Names that passes make share their endings, and mangled ones are long: the last few letters, then ever fewer.
+  for (let back = 1; back <= name.length; back += 1 + (back >> 2))
+    hash = (Math.imul(hash, 33) + name.charCodeAt(name.length - back)) | 0;
   return hash >> 1;
 }
 

@@ -112,9 +112,12 @@ export const assemblyWord = /"([^"\n]*)"|[\w.$\u0080-\uffff]+/g;
 export function namesInAssembly(module: Module): Set<string> {
   const texts = new Set([module.assembly]);
   for (const subject of module.functions()) {
-    forEachConstantOperand(subject, (constant) => {
-      if (constant.kind === "assembly") texts.add(constant.text.replaceAll("$$", "$"));
-    });
+    for (const block of subject.blocks) {
+      for (let at = block.first; at !== null; at = at.next) {
+        const callee = at.op === "call" || at.op === "callbr" ? at.operands[0] : null;
+        if (callee?.kind === "assembly") texts.add(callee.text.replaceAll("$$", "$"));
+      }
+    }
   }
   const names = new Set<string>();
   for (const text of texts) for (const [word, quoted] of text.matchAll(assemblyWord)) names.add(quoted ?? word);

@@ -32,8 +32,11 @@ const REGISTER_BYTES = 1;
 const HOLD_BYTES = 1.5;
 /** The same for a constant, which can be loaded again instead. */
 const REMAKE_BYTES = 1;
-/** What a global's own address saves, because other functions have it in their pools too. */
-const SHARED_LITERAL_BYTES = 1;
+/** What the start of a window saves, because other functions have it in their pools too. */
+const SHARED_LITERAL_BYTES = 1.5;
+/** The reach of a narrow load, and the usual spacing of a device's blocks of registers. */
+const GLOBAL_WINDOW_BYTES = 128;
+const DEVICE_WINDOW_BYTES = 1024;
 
 /** Null is address 0. */
 type Root = Value | null;
@@ -112,8 +115,12 @@ class Rebaser {
   private priceConstant(root: GlobalValue | null, sites: readonly Site[]): BasePrices | null {
     if (root?.threadLocal) return null;
     const { target } = this;
+    const windowBytes = root === null ? DEVICE_WINDOW_BYTES : GLOBAL_WINDOW_BYTES;
     const baseBytes = (offset: number): number =>
-      root === null ? constantBytes(target, offset) : LITERAL_BYTES - (offset === 0 ? SHARED_LITERAL_BYTES : 0);
+      Math.min(
+        root === null ? constantBytes(target, offset) : LITERAL_BYTES,
+        offset % windowBytes === 0 ? LITERAL_BYTES - SHARED_LITERAL_BYTES : Infinity,
+      );
     const counts = countOffsets(sites);
     for (const site of sites) {
       const share = (baseBytes(site.offsetBytes) - 2) / (counts.get(site.offsetBytes) ?? 1);
@@ -121,7 +128,10 @@ class Rebaser {
       site.bytes = siteBytes(target, site.instruction, 0) + 2 + share + 0.01;
     }
     return {
-      alternatives: (offset) => (root === null ? [offset & highMask(Math.min(32, Math.clz32(offset) + 8))] : [0]),
+      alternatives: (offset) =>
+        root === null
+          ? [offset & -windowBytes, offset & highMask(Math.min(32, Math.clz32(offset) + 8))]
+          : [offset & -windowBytes],
       baseBytes,
       replacesRoot: () => false,
       gapBytes: (earlier, later) => (this.areApart(earlier, later) ? REMAKE_BYTES : 0),
