@@ -18,25 +18,25 @@
 	.size put, 44
 	.thumb_func
 put:
-	push {r4, lr}
 	ldr r2, .L_0
 	ldrb r1, [r2]
-	ldrb r3, [r2, #1]
-	adds r4, r1, #1
-	lsls r4, r4, #26
-	lsrs r4, r4, #26
-	cmp r4, r3
+	ldrb r2, [r2, #1]
+	adds r3, r1, #1
+	lsls r3, r3, #26
+	lsrs r3, r3, #26
+	cmp r3, r2
 	bne .L_1
-	ldr r0, [r2, #4]
+	ldr r1, .L_0
+	ldr r0, [r1, #4]
 	adds r0, #1
-	str r0, [r2, #4]
-	pop {r4, pc}
+	str r0, [r1, #4]
+	bx lr
 .L_1:
-	ldr r3, .L_2
-	strb r0, [r1, r3]
-	strb r4, [r2]
-	pop {r4, pc}
-	.zero 2
+	ldr r2, .L_2
+	strb r0, [r1, r2]
+	ldr r0, .L_0
+	strb r3, [r0]
+	bx lr
 .L_0:
 	.word .L_3
 .L_2:

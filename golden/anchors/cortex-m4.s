@@ -19,22 +19,23 @@
 	.size put, 44
 	.thumb_func
 put:
-	mov r12, r0
 	ldr r2, .L_0
 	ldrb r1, [r2]
-	ldrb r3, [r2, #1]
-	adds r0, r1, #1
-	and r0, r0, #63
-	cmp r0, r3
+	ldrb r2, [r2, #1]
+	adds r3, r1, #1
+	and r3, r3, #63
+	cmp r3, r2
 	bne .L_1
-	ldr r0, [r2, #4]
+	ldr r1, .L_0
+	ldr r0, [r1, #4]
 	adds r0, #1
-	str r0, [r2, #4]
+	str r0, [r1, #4]
 	bx lr
 .L_1:
-	ldr r3, .L_2
-	strb.w r12, [r1, r3]
-	strb r0, [r2]
+	ldr r2, .L_2
+	strb r0, [r1, r2]
+	ldr r0, .L_0
+	strb r3, [r0]
 	bx lr
 .L_0:
 	.word .L_3

@@ -12,7 +12,7 @@ import type { Pressure } from "./pressure.js";
 import type { Ranges } from "./ranges.js";
 
 /** A constant that saves this much competes with the variables for any register. */
-const WORTHY_CONSTANT_BYTES = 6;
+const WORTHY_CONSTANT_BYTES = 16;
 
 interface Candidate {
   readonly variable: number;
