@@ -18,3 +18,10 @@ export function lastStartingBy<Item extends { readonly start: number }>(
   }
   return items[low - 1];
 }
+
+/** The items in classes of equal key, each class and its items in order of appearance. */
+export function partition<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[][] {
+  const parts = new Map<unknown, Item[]>();
+  for (const item of items) addTo(parts, keyOf(item), item);
+  return [...parts.values()];
+}

@@ -63,7 +63,7 @@ function removeUnusedDeclarations({ globals }: Module): void {
   const mentioned = new Set<GlobalValue>();
   for (const owner of globals.values()) forEachReference(owner, (global) => mentioned.add(global));
   for (const global of globals.values())
-    if (!isDefinition(global) && !mentioned.has(global)) globals.delete(global.name);
+    if (!isDefinition(global) && global.linkage === "external" && !mentioned.has(global)) globals.delete(global.name);
 }
 
 /** Drops what the plan drops, and promotes the locals that leave or are shared. Returns the globals by the plan's names. */

@@ -3,10 +3,10 @@
  * families that are nearly alike, and groups that call each other in step are joined too, since callers can merge only
  * once their callees have.
  */
-import { sum } from "../opt/similar/estimate.js";
-import { commonBytes, nearestPairs } from "../opt/similar/fingerprint.js";
+import { CALL_BYTES, sum } from "../opt/similar/estimate.js";
+import { nearestPairs } from "../opt/similar/fingerprint.js";
 import { present } from "../support/errors.js";
-import { addTo } from "../support/lists.js";
+import { addTo, partition } from "../support/lists.js";
 import type { Definition, Program } from "./program.js";
 import { type Shape, unpackFingerprint } from "./summary.js";
 
@@ -17,15 +17,20 @@ export interface GroupLimits {
   readonly maxDissimilarity: number;
 }
 
-export const defaultLimits: GroupLimits = { minBytes: 8, maxDissimilarity: 0.3 };
+export const defaultLimits: GroupLimits = { minBytes: 8, maxDissimilarity: 0.5 };
 
-const PARTNER_COUNT = 2;
+/** With more, chains of similar functions grow into huge groups. */
+const PARTNER_COUNT = 1;
+/** The share of a group's members that must call another group for the two to join. */
+const IN_STEP_SHARE = 0.25;
 /** No more families join a group of this size, which bounds the work of one host. */
-const MAX_GROUP_BYTES = 128 * 1024;
+const MAX_GROUP_BYTES = 64 * 1024;
 /** To pass one constant that differs. */
-const COLUMN_BYTES = 3;
-/** How much of what two fingerprints have in common is saved on average, by merging or else by outlining. */
-const SIMILAR_SHARE = 0.25;
+const COLUMN_BYTES = 4;
+/** A family that needs more parameters than this may well not merge. */
+const MAX_SURE_COLUMNS = 3;
+/** How much of similar code is saved on average, by merging or else by outlining. */
+const SIMILAR_SHARE = 0.35;
 
 /** What a function saves by being in one module with any of `partners`. */
 export interface Bond {
@@ -40,15 +45,15 @@ export type Group = Map<Definition, Bond[]>;
 
 const shapeOf = ({ facts }: Definition): Shape => present(facts.shape, "a shape");
 
-function partition<Key>(members: readonly Definition[], keyOf: (member: Definition) => Key): Definition[][] {
-  const parts = new Map<Key, Definition[]>();
-  for (const member of members) addTo(parts, keyOf(member), member);
-  return [...parts.values()];
+/** Equal for constants that are equal. Locals of one name are not, if they belong to different modules. */
+function constantsOf(member: Definition): (number | string)[] {
+  const hasLocals = member.references.some(({ to }) => to.isLocal && to !== member.symbol);
+  return [...shapeOf(member).constants, hasLocals ? member.home.name : ""];
 }
 
 /** How many parameters it would take to tell the members apart. */
 function columnCount(members: readonly Definition[]): number {
-  const rows = members.map((member) => shapeOf(member).constants);
+  const rows = members.map(constantsOf);
   const columns = rows[0].map((_, at) => rows.map((row) => row[at]));
   return new Set(columns.filter((column) => column.some((value) => value !== column[0])).map(String)).size;
 }
@@ -120,45 +125,48 @@ class Grouper {
     if (members.length < 2) return;
     const [{ facts, home }] = members;
     const { thunkBytes } = home.summary;
-    const variants = partition(members, (member) => shapeOf(member).constants.join());
+    const variants = partition(members, (member) => constantsOf(member).join());
     for (const twins of variants) {
-      const needsThunk = !twins.every(({ symbol }) => symbol.isAddressIdle && !symbol.isVisible);
-      this.bind(twins, twins, facts.bytes - (needsThunk ? thunkBytes : 0), true);
+      // A jump will do, unless each has a section of its own.
+      const jumpBytes = twins.some(({ symbol, isOneOfMany }) => symbol.isVisible && isOneOfMany)
+        ? thunkBytes
+        : CALL_BYTES;
+      const needsThunk = twins.some(({ symbol }) => symbol.isVisible || !symbol.isAddressIdle);
+      this.bind(twins, twins, facts.bytes - (needsThunk ? jumpBytes : 0), true);
     }
     if (variants.length < 2) return;
+    const count = columnCount(members);
     // The member that stays needs a thunk too.
-    const routeBytes = ((thunkBytes + COLUMN_BYTES * columnCount(members)) * members.length) / (members.length - 1);
-    this.bind(members, members, facts.bytes - routeBytes, true);
+    const routeBytes = ((thunkBytes + COLUMN_BYTES * count) * members.length) / (members.length - 1);
+    this.bind(members, members, facts.bytes - routeBytes, count <= MAX_SURE_COLUMNS);
     this.bind(members, members, SIMILAR_SHARE * facts.bytes, false);
   }
 
   private bindSimilar(families: readonly Family[], maxDissimilarity: number): void {
     const prints = families.map(({ members }) => unpackFingerprint(shapeOf(members[0])));
-    for (const { first, second } of nearestPairs(prints, PARTNER_COUNT, maxDissimilarity)) {
+    for (const { first, second, dissimilarity } of nearestPairs(prints, PARTNER_COUNT, maxDissimilarity)) {
       const [own, other] = [families[first].members, families[second].members];
-      const savedBytes = SIMILAR_SHARE * commonBytes(prints[first], prints[second]);
+      // What they have in common, less what they do not.
+      const savedBytes = (SIMILAR_SHARE * (1 - 2 * dissimilarity) * (prints[first].bytes + prints[second].bytes)) / 2;
       const isOneModule = [...own, ...other].every(({ home }) => home === own[0].home);
-      if (isOneModule || !families[first].join(families[second])) continue;
+      if (savedBytes <= 0 || isOneModule || !families[first].join(families[second])) continue;
       this.bind(own, other, savedBytes, false);
       this.bind(other, own, savedBytes, false);
     }
   }
 
-  /** Two groups call in step if members of one call different members of the other. */
+  /** Two groups call in step if many members of one call different members of the other. */
   private joinCallers(): void {
-    const firstCalls = new Map<Family, Map<Family, Definition>>();
-    const inStep: [Family, Family][] = [];
-    for (const caller of this.bonds.keys()) {
-      const { group } = present(this.families.get(caller));
-      const calls = firstCalls.get(group) ?? new Map<Family, Definition>();
-      firstCalls.set(group, calls);
-      for (const { winner: callee } of caller.references.map(({ to }) => to)) {
-        const other = callee && this.bonds.has(callee) ? this.families.get(callee)?.group : undefined;
-        if (!callee || !other) continue;
-        if ((calls.get(other) ?? callee) === callee) calls.set(other, callee);
-        else inStep.push([group, other]);
-      }
-    }
+    const groupOf = (member: Definition): Family => present(this.families.get(member)).group;
+    const isBonded = (callee: Definition | null): callee is Definition => callee !== null && this.bonds.has(callee);
+    const inStep = partition([...this.bonds.keys()], groupOf).flatMap((callers) => {
+      const callees = new Set(
+        callers.flatMap(({ references }) => references.map(({ to }) => to.winner).filter(isBonded)),
+      );
+      return partition([...callees], groupOf)
+        .filter(({ length }) => length >= Math.max(2, IN_STEP_SHARE * callers.length))
+        .map(([callee]) => [groupOf(callers[0]), groupOf(callee)]);
+    });
     for (const [caller, callee] of inStep) caller.join(callee);
   }
 }

@@ -1,6 +1,6 @@
 /** The second step: from the summaries alone, a plan for each module. */
 import { present } from "../support/errors.js";
-import { addTo } from "../support/lists.js";
+import { partition } from "../support/lists.js";
 import { digestOf } from "./document.js";
 import { defaultLimits, findGroups, type GroupLimits } from "./groups.js";
 import { moduleNames } from "./names.js";
@@ -38,13 +38,6 @@ function emptyPlan({ name, summary: { digest, target } }: Unit): Plan {
   return { module: name, digest, target, drop: [], copies: [], imports: [], ...linkages, ...advice };
 }
 
-/** Where a winner's text comes from: a host that has the very same needs no import. */
-function sourceOf(winner: Definition): Definition {
-  const { symbol, place, home, facts, references } = winner;
-  if (place === home || references.some(({ to }) => to.isLocal)) return winner;
-  return symbol.definitions.find((each) => each.home === place && each.facts.digest === facts.digest) ?? winner;
-}
-
 function linkageOf(winner: Definition, exported: ReadonlySet<string>): "internal" | "hidden" | "retained" | null {
   const { symbol, place, home, isOneOfMany } = winner;
   const isShared = symbol.uses.some(({ from }) => from.place !== place);
@@ -56,75 +49,68 @@ function linkageOf(winner: Definition, exported: ReadonlySet<string>): "internal
   return symbol.isLocal && place === home ? null : "internal";
 }
 
+/** Whether the linker settles a `linkonce` symbol that some module names without having a copy. */
+function isReliedOn({ winner, definitions, uses }: ProgramSymbol): boolean {
+  if (winner || !definitions.some(({ facts }) => facts.linkage === "once")) return false;
+  const homes = new Set(definitions.filter(({ facts }) => facts.linkage !== "copy").map(({ home }) => home));
+  return uses.some(({ from }) => !homes.has(from.place));
+}
+
 class Planner {
   readonly plans: Map<Unit, Plan>;
-  private readonly imports = new Map<Unit, Definition[]>();
+  private readonly reliedOn: ReadonlySet<ProgramSymbol>;
 
   constructor(
     units: readonly Unit[],
-    private readonly members: ReadonlySet<Definition>,
+    { symbols, definitions }: Program,
+    private readonly members: ReadonlySet<ProgramSymbol>,
     private readonly exported: ReadonlySet<string>,
   ) {
     this.plans = new Map(units.map((unit) => [unit, emptyPlan(unit)]));
-  }
-
-  add(definition: Definition): void {
-    const { symbol, home, facts } = definition;
-    const { name, winner } = symbol;
-    const plan = this.planOf(home);
-    const source = winner && sourceOf(winner);
-    const isCopy = winner ? definition !== source : facts.linkage === "copy";
-    if (!symbol.isLive) plan.drop.push(name);
-    else if (isCopy) plan[definition.isInlined && winner?.place !== home ? "copies" : "drop"].push(name);
-    else if (winner) this.addWinner(winner, definition);
-    else if (this.isReliedOn(symbol)) plan.retained.push(name);
-    if (symbol.isLive && symbol.isHot && !isCopy && !facts.traits.includes("hot")) plan.hot.push(name);
-  }
-
-  finish(): void {
-    for (const [host, imported] of this.imports) {
-      const byHome = new Map<Unit, Definition[]>();
-      for (const definition of imported) addTo(byHome, definition.home, definition);
-      this.planOf(host).imports = Array.from(byHome, ([home, definitions]) => importOf(home, definitions));
-    }
+    this.reliedOn = new Set([...symbols.values()].filter(isReliedOn));
+    for (const definition of definitions) this.add(definition);
+    const moved = definitions.filter((each) => each.symbol.winner === each && each.place !== each.home);
+    for (const arrivals of partition(moved, ({ place }) => place))
+      this.planOf(arrivals[0].place).imports = partition(arrivals, ({ home }) => home).map(importOf);
   }
 
   private planOf(unit: Unit): Plan {
     return present(this.plans.get(unit));
   }
 
-  private addWinner(winner: Definition, source: Definition): void {
-    const { symbol, place } = winner;
+  private add(definition: Definition): void {
+    const { symbol, home, facts } = definition;
+    const { name, winner } = symbol;
+    const plan = this.planOf(home);
+    const isCopy = winner ? definition !== winner : facts.linkage === "copy";
+    if (!symbol.isLive) plan.drop.push(name);
+    else if (isCopy) plan[definition.isInlined && winner?.place !== home ? "copies" : "drop"].push(name);
+    else if (winner) this.addWinner(winner);
+    else if (this.reliedOn.has(symbol)) plan.retained.push(name);
+    if (symbol.isLive && symbol.isHot && !isCopy && !facts.traits.includes("hot")) plan.hot.push(name);
+  }
+
+  private addWinner(winner: Definition): void {
+    const { symbol, home, place } = winner;
     const plan = this.planOf(place);
-    if (source.home !== place) {
-      this.planOf(source.home).drop.push(symbol.name);
-      addTo(this.imports, place, source);
-    }
+    if (home !== place) this.planOf(home).drop.push(symbol.name);
     const linkage = linkageOf(winner, this.exported);
     if (linkage) plan[linkage].push(symbol.name);
     if (symbol.isOutOfLine) plan.outOfLine.push(symbol.name);
-    if (!this.members.has(winner)) return;
+    if (!this.members.has(symbol)) return;
     plan.members.push(symbol.name);
     if (symbol.isAddressIdle) plan.idleAddresses.push(symbol.name);
   }
-
-  /** Of a symbol that the linker settles: whether a module with no copy of its own names it. */
-  private isReliedOn({ definitions, uses, isLocal }: ProgramSymbol): boolean {
-    if (isLocal || !definitions.some(({ facts }) => facts.linkage === "once")) return false;
-    const homes = new Set(definitions.map(({ home }) => home));
-    return uses.some(({ from }) => !homes.has(from.place));
-  }
 }
 
-function importOf({ name, summary }: Unit, definitions: readonly Definition[]): Source {
+/** The definitions are all from one module. */
+function importOf(definitions: readonly Definition[]): Source {
+  const {
+    name: module,
+    summary: { path, sourceName },
+  } = definitions[0].home;
   const digest = digestOf(definitions.map(({ facts }) => facts.digest).join());
-  return {
-    module: name,
-    path: summary.path,
-    sourceName: summary.sourceName,
-    names: definitions.map(({ symbol }) => symbol.name),
-    digest,
-  };
+  return { module, path, sourceName, names: definitions.map(({ symbol }) => symbol.name), digest };
 }
 
 /** The plans are in the order of `units`, which makes no other difference. Their paths are those of the summaries. */
@@ -135,8 +121,5 @@ export function linkSummaries(units: readonly Unit[], options: LinkOptions): Pla
   const groups = options.disable?.includes("merge-functions")
     ? []
     : findGroups(program, { minBytes, maxDissimilarity });
-  const planner = new Planner(units, placeGroups(program, groups), new Set(exports));
-  for (const definition of program.definitions) planner.add(definition);
-  planner.finish();
-  return [...planner.plans.values()];
+  return [...new Planner(units, program, placeGroups(program, groups), new Set(exports)).plans.values()];
 }

@@ -1,7 +1,8 @@
 /** Names for modules and their local symbols that outlast edits, and are the same wherever the files lie. */
+import { resolve, sep } from "node:path";
 import type { GlobalValue, Module } from "../ir/module.js";
 import { Speller } from "../ir/print/speller.js";
-import { addTo } from "../support/lists.js";
+import { partition } from "../support/lists.js";
 import { digestOf } from "./document.js";
 
 /** `stem` if it is free, and otherwise with the first number that makes it so. */
@@ -12,21 +13,15 @@ function claim(stem: string, taken: Set<string>): string {
   return name;
 }
 
-/** Each path's file name, after as few of its folders as tell it from the others. */
+/** Each path's file name. Those that share one are told apart by their paths from the folder that holds them all. */
 export function moduleNames(paths: readonly string[]): string[] {
-  const parts = paths.map((path) => path.split(/[/\\]/).filter((part) => !/^\.{0,2}$/.test(part)));
-  const names = paths.map(() => "");
-  for (let length = 1, open = [...paths.keys()]; open.length > 0; length++) {
-    const byName = new Map<string, number[]>();
-    for (const at of open) {
-      names[at] = parts[at].slice(-length).join("/");
-      addTo(byName, names[at], at);
-    }
-    const clashes = [...byName.values()].filter((group) => group.length > 1);
-    open = clashes.flat().filter((at) => parts[at].length > length);
+  const parts = paths.map((path) => resolve(path).split(sep));
+  for (const namesakes of partition(parts, (each) => each.at(-1))) {
+    while (namesakes.every((each) => each.length > 1 && each[0] === namesakes[0][0]))
+      for (const each of namesakes) each.shift();
   }
   const taken = new Set<string>();
-  return names.map((name) => claim(name, taken));
+  return parts.map((each) => claim(each.join("/"), taken));
 }
 
 /** The compiler numbers anonymous constants in order, so one new string would rename the rest. Their content is stable. */

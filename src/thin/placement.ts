@@ -6,7 +6,7 @@
 import { sum } from "../opt/similar/estimate.js";
 import { stronglyConnected } from "../support/graph.js";
 import { hashText } from "../support/hash.js";
-import { addTo } from "../support/lists.js";
+import { partition } from "../support/lists.js";
 import type { Bond, Group } from "./groups.js";
 import type { Definition, Program, ProgramSymbol, Reference, Unit } from "./program.js";
 
@@ -18,8 +18,9 @@ const CUT_INLINING_BYTES = 4;
 const CUT_ADDRESS_BYTES = 4;
 /** For each mention of a local that is promoted: it loses its own convention, and what was known of its uses. */
 const PROMOTION_BYTES = 2;
-/** What a merge that may not happen must promise besides. */
-const DOUBT_BYTES = 12;
+/** What a merge that may not happen must promise besides. Large functions have much in common by chance. */
+const DOUBT_BYTES = 10;
+const DOUBT_SHARE = 0.1;
 /** Outweighs any bytes. */
 const HOT_CALL_WEIGHT = 1e6;
 
@@ -71,7 +72,8 @@ class Placer {
       const lostBytes = cutBytes + (member.facts.shape?.sharedBytes ?? 0);
       if (savedBytes(member, ({ isSure }) => isSure) > lostBytes) return true;
       // If the merge does not happen, the move must have cost next to nothing.
-      return cutBytes === 0 && savedBytes(member, () => true) > lostBytes + (member.isOneOfMany ? 0 : DOUBT_BYTES);
+      const doubtBytes = member.isOneOfMany ? 0 : DOUBT_BYTES + DOUBT_SHARE * member.facts.bytes;
+      return cutBytes === 0 && savedBytes(member, () => true) > lostBytes + doubtBytes;
     };
     for (let count = 0; count !== together.size; ) {
       count = together.size;
@@ -82,10 +84,10 @@ class Placer {
   }
 
   /** Call it when every group is placed. */
-  moveFollowers(members: ReadonlySet<Definition>): void {
+  moveFollowers(members: ReadonlySet<ProgramSymbol>): void {
     for (const { winner, uses } of this.portable) {
       const users = uses.map(({ from }) => from).filter((user) => user !== winner);
-      if (!winner || members.has(winner) || !users.some(({ place, home }) => place !== home)) continue;
+      if (!winner || members.has(winner.symbol) || !users.some(({ place, home }) => place !== home)) continue;
       const [{ place }] = users;
       if (users.every((user) => user.place === place) && place.summary.settings === winner.home.summary.settings)
         winner.place = place;
@@ -113,12 +115,10 @@ class Placer {
 
   /** The module that has most to lose. A hash of names breaks ties, which spreads the work and is unmoved by edits. */
   private chooseHost(members: ReadonlySet<Definition>): Unit {
-    const byHome = new Map<Unit, Definition[]>();
-    for (const member of members) addTo(byHome, member.home, member);
     const hotCallCount = ({ symbol, home }: Definition): number =>
       sum(symbol.uses, ({ from, callCount }) => (from.symbol.isHot && from.home === home ? callCount : 0));
-    const bids = [...byHome].map(([unit, own]) => ({
-      unit,
+    const bids = partition(members, ({ home }) => home).map((own) => ({
+      unit: own[0].home,
       stake: sum(own, (member) => this.partingBytes(member, members) + HOT_CALL_WEIGHT * hotCallCount(member)),
       lot: own.reduce((least, { symbol }) => Math.min(least, hashText(symbol.name)), Infinity),
     }));
@@ -126,10 +126,18 @@ class Placer {
   }
 }
 
+/** A host that has the very same definition needs no import. */
+function nearestCopy(winner: Definition): Definition {
+  const { symbol, place, home, facts, references } = winner;
+  if (place === home || references.some(({ to }) => to.isLocal)) return winner;
+  return symbol.definitions.find((each) => each.home === place && each.facts.digest === facts.digest) ?? winner;
+}
+
 /** Sets the `place` of what moves. Returns the functions that meet a partner. */
-export function placeGroups(program: Program, groups: readonly Group[]): Set<Definition> {
+export function placeGroups(program: Program, groups: readonly Group[]): Set<ProgramSymbol> {
   const placer = new Placer(program);
-  const members = new Set(groups.flatMap((group) => placer.place(group)));
+  const members = new Set(groups.flatMap((group) => placer.place(group).map(({ symbol }) => symbol)));
   placer.moveFollowers(members);
+  for (const symbol of program.symbols.values()) symbol.winner &&= nearestCopy(symbol.winner);
   return members;
 }

@@ -85,11 +85,6 @@ test("a plan with nothing to say gives the object of thimble compile, for the CP
 });
 
 test("modules of one file name are told apart by their folders", (t) => {
-  t.deepEqual(moduleNames(["/x/a/util", "/x/b/util", "/x/b/main", "../util", "util"]), [
-    "a/util",
-    "b/util",
-    "main",
-    "util",
-    "util.2",
-  ]);
+  const paths = ["/x/util", "/x/b/util", "/x/b/main", "/x/b/../b/main"];
+  t.deepEqual(moduleNames(paths), ["util", "b/util", "main", "main.2"]);
 });

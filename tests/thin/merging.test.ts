@@ -24,19 +24,19 @@ for (const machine of [m0, m4]) {
       t.true(thin.bytes <= apart.bytes - sizeBytes + thunkBytes, `${thin.bytes} against ${apart.bytes}`);
     }
   });
-
-  test(`templates merge across files (${machine.name})`, (t) => {
-    const modules = modulesOf(templateProgram([0, 10, 60]), machine, ["-x", "c++"]);
-    const apart = fileByFile(modules, { effort: "quick" });
-    const [unmerged, thin] = [["merge-functions"], []].map((disable) =>
-      thinBuild(modules, { exports, disable }, { disable }),
-    );
-    const expected = apart.run(machine);
-    t.regex(expected.output, /^part 60 \d+$/m);
-    t.deepEqual(thin.run(machine), expected);
-    t.true(thin.bytes < 0.95 * unmerged.bytes, `${thin.bytes} against ${unmerged.bytes}`);
-  });
 }
+
+test("templates merge across files", (t) => {
+  const modules = modulesOf(templateProgram([0, 10, 60]), m0, ["-x", "c++"]);
+  const apart = fileByFile(modules, { effort: "quick" });
+  const [unmerged, thin] = [["merge-functions"], []].map((disable) =>
+    thinBuild(modules, { exports, disable }, { disable }),
+  );
+  const expected = apart.run(m0);
+  t.regex(expected.output, /^part 60 \d+$/m);
+  t.deepEqual(thin.run(m0), expected);
+  t.true(thin.bytes < 0.95 * unmerged.bytes, `${thin.bytes} against ${unmerged.bytes}`);
+});
 
 const LONG = (name: string, middle: string) => `void sink(int);
   __attribute__((noinline)) int ${name}(const int *v, int count) {

@@ -23,7 +23,7 @@ export function addThinCommands(program: Command): void {
   const link = addExportOption(step("link <summaries...>", "write a plan for each module, from the summaries alone"))
     .requiredOption("-o, --output <folder>", "where the plans go")
     .option("--min-size <bytes>", "merge no smaller function across modules (default: 8)", countFrom(0))
-    .option("--max-dissimilarity <fraction>", "of two functions that are brought together (default: 0.3)", fraction)
+    .option("--max-dissimilarity <fraction>", "of two functions that are brought together (default: 0.5)", fraction)
     .option("--profile <file>", "the hot functions, one name to a line")
     .option("--ninja", "also write build.ninja there, which passes the options below to each compile step")
     .option("--function-sections", "give each function and variable its own section");
