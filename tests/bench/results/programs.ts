@@ -15,6 +15,9 @@ export interface Program {
   readonly isLibrary?: boolean;
 }
 
+/** Some of the peers' tunings make programs that never end. */
+const MOST_SECONDS = "30";
+
 const SIZE_SCRIPT = `SECTIONS {
   .text : { *(.text .text.* .rodata .rodata.* .init_array .init_array.*) }
   .data : { *(.data .data.*) }
@@ -54,7 +57,8 @@ export interface Run {
 export function run(objects: readonly string[], { isLibrary }: Program, machine: Machine): Run | null {
   if (isLibrary) return null;
   const executable = link([...objects, gccObject(METER, machine)], machine);
-  const { stdout, stderr, status } = attemptTool("qemu-system-arm", emulatorWords(executable, machine));
+  const words = ["qemu-system-arm", ...emulatorWords(executable, machine)];
+  const { stdout, stderr, status } = attemptTool("timeout", [MOST_SECONDS, ...words]);
   const [steps, stackBytes] = stderr.trim().split(/\s/).slice(-2).map(Number);
   return { output: `${stdout}exit ${status}`, steps, stackBytes };
 }
