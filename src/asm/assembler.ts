@@ -7,7 +7,7 @@ import { Frames } from "./directives/frames.js";
 import { directiveNamed } from "./directives/index.js";
 import { Lines } from "./directives/lines.js";
 import { Macros } from "./directives/macros.js";
-import { assign } from "./directives/symbols.js";
+import { assign, freezeOperands } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
 import { Instructions } from "./instructions/instructions.js";
 import { LineCache } from "./line-cache.js";
@@ -225,6 +225,7 @@ export class Assembler {
         break;
       default:
         assign(this, head.name, this.read("Assigned"), head.kind === "=");
+        if (head.kind === "==") freezeOperands(this, head.name);
     }
     return null;
   }

@@ -45,6 +45,8 @@ export class Symbols {
   readonly registers = standardRegisters();
   /** Each `1f` that still waits for its label. */
   readonly awaited = new Map<Label, { readonly digits: string; readonly place: Place }>();
+  /** Names that may not be given another value, each with the `.eqv` symbol that depends on it. */
+  readonly frozenBy = new Map<string, string>();
   private readonly numericLabels = new Map<number, NumericLabel>();
   private stepsLeft = 0;
 
@@ -141,6 +143,10 @@ export class Symbols {
     const { symbols, equates } = this.program;
     const old = symbols.get(name);
     const definition = old ? this.definitionOf(old) : null;
+    if (definition !== null && this.frozenBy.has(name))
+      throw new InputError(
+        `\`${name}\` cannot change, since \`${this.frozenBy.get(name)}\` was made from it by \`.eqv\`; write \`.set\` there, or a macro`,
+      );
     const label = old && definition?.isAssigned ? (definition.isHeld ? this.renewed(old) : old) : this.unused(name);
     const position = this.positionOf(value);
     const run = position?.run ?? -1;

@@ -78,6 +78,7 @@ test("repeated IT blocks, calls, loads and alignments are those of GNU as", (t) 
     moveq r0, #1
     movne r0, #2
     bl callee
+    blx callee
     .align 1
     ldr r1, .Lpool+${number * 4}
     adr r2, .Lpool+${number * 4}
@@ -85,7 +86,7 @@ test("repeated IT blocks, calls, loads and alignments are those of GNU as", (t) 
     .byte ${number}
     .align 1
   `;
-  const text = `.syntax unified\ncallee:${[0, 1, 2, 3].map(round).join("")}.align 2\n.Lpool: .word 1, 2, 3, . - callee\n`;
+  const text = `.syntax unified\n.thumb_func\ncallee:${[0, 1, 2, 3].map(round).join("")}.align 2\n.Lpool: .word 1, 2, 3, . - callee\n`;
   t.deepEqual(linkedView(thimbleFile(text)), linkedView(gnuFile(text)));
 });
 

@@ -27,6 +27,8 @@ const cases: [string, RegExp, string?][] = [
   ["mrs r0, cpsr", /cannot take `cpsr`; choose from apsr/],
   ["vadd s0, s1, s2", /needs a data type: .f32, .f64/],
   ["vmov.f32 s0, #0.1", /load it with `vldr`/],
+  [".set V, 1; .eqv E, V + 1; .word E; .set V, 2", /`V` cannot change, since `E` was made from it/],
+  ["E == . + 4", /would change with `.` at each use/],
   ["push {r3-r1}", /runs backwards/],
   ["vpush {s0, s2}", /must be consecutive/],
   ["frob r0", /unknown instruction `frob`/],

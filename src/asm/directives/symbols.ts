@@ -1,4 +1,5 @@
 /** Defining symbols and describing them. */
+import { assemblyWord } from "../../ir/references.js";
 import type { Expression, Label } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import type { Assembler } from "../assembler.js";
@@ -20,6 +21,19 @@ export function assign(assembler: Assembler, name: string, value: Expression, ma
   }
   if (!mayRedefine) symbols.unused(name);
   return symbols.assign(name, value);
+}
+
+/**
+ * After `.eqv` or `==`. GNU as works the expression out again at each use; here it is worked out once, so whatever would
+ * make the two differ is refused.
+ */
+export function freezeOperands({ source, symbols }: Assembler, name: string): void {
+  const statement = source.parser.text.slice(source.statementStart, source.offset).replace(/(@|\/\/).*/, "");
+  for (const [word] of statement.matchAll(assemblyWord)) {
+    if (word === ".")
+      throw new InputError(`\`${name}\` would change with \`.\` at each use; write \`.set\`, or a macro`);
+    symbols.frozenBy.set(word, name);
+  }
 }
 
 function reserveLocally(assembler: Assembler, name: string, sizeBytes: number, alignBytes: number): void {
@@ -77,6 +91,7 @@ export const symbolDirectives: Directives = {
   ".extern .addrsig .addrsig_sym .lto_discard": forEach((_, given, position) => void given.name(position)),
   ".set .equ .equiv .eqv .thumb_set": taking(2, (assembler, given, name) => {
     const label = assign(assembler, given.name(0), given.expression(1), name !== ".equiv" && name !== ".eqv");
+    if (name === ".eqv") freezeOperands(assembler, given.name(0));
     if (label && name === ".thumb_set") label.type = "function";
   }),
   ".weakref": taking(2, (assembler, given) => {

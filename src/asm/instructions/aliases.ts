@@ -56,6 +56,9 @@ export function respell({ spelling, stem }: Mnemonic, written: readonly Written[
       if (register === 0 || register > LR || !second || registerIn(second) >= 0) return null;
       return spelt(stem, first, word(registerName(register), register), ...written.slice(1));
     }
+    case "blx":
+      // There is no Arm state to change to.
+      return written.length === 1 && registerIn(first) < 0 ? spelt("bl", first) : null;
     case "pkhtb":
       return written.length === 3 || isZeroShift(written[3]) ? spelt("pkhbt", first, third, second) : null;
     case "mrc":
