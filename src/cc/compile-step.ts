@@ -163,6 +163,10 @@ async function writeListing(object: Uint8Array, output: string, invocation: Invo
 /** Returns an object, or assembly under -S, and writes the reports that go beside it. */
 export async function compileSource(source: Source, output: string, invocation: Invocation): Promise<Uint8Array> {
   if (source.language.startsWith("assembler")) return assembleSource(source, output, invocation);
+  if (source.language === "ir" && reservedRegisters(invocation).length > 0)
+    throw new InputError(
+      `-ffixed does not apply to IR such as '${source.path}'; give it to the compiler that makes the IR`,
+    );
   const ir = source.language === "ir" ? readText(source.path) : await translate(source, output, invocation);
   const { bytes, frames } = await compileIr(withAssemblerFlags(ir, invocation), source.path, invocation);
   if (invocation.reportsStack && invocation.mode !== "link" && output !== "-" && !output.startsWith("/dev/"))

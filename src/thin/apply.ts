@@ -96,7 +96,7 @@ export function applyPlan(own: Module, slices: readonly Module[], plan: Plan): H
     for (const global of globals.values()) if (isDefinition(global)) byName.set(global.name, global);
   const module = linkModules([own, ...slices]);
   const globals = (names: readonly string[]): GlobalValue[] =>
-    names
+    [...new Set(names)]
       .flatMap((name) => byName.get(name) ?? [])
       .filter((global) => module.globals.get(global.name) === global && isDefinition(global));
   const functions = (names: readonly string[]): IrFunction[] =>

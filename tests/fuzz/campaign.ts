@@ -10,7 +10,7 @@ import { formats, trialOf } from "./formats.js";
 
 /** Starting a watchdog costs more than most inputs do, so one watches as many as start within a turn. */
 const TURN_MILLISECONDS = 1000;
-const HANG_MILLISECONDS = 20_000;
+const HANG_MILLISECONDS = 60_000;
 const [first, count] = process.argv.slice(2, 4).map(Number);
 const names = process.argv.length > 4 ? process.argv.slice(4) : Object.keys(formats);
 

@@ -152,7 +152,7 @@ function board(): Format {
 }
 
 /** Two modules with functions that are worth merging. */
-function thinModules() {
+export function thinModules() {
   const main =
     "int one(const int *, int), two(const int *, int), v[2]; int main(void) { return one(v, 1) + two(v, 2); }";
   return modulesOf({ a: summingLoop("one") + main, b: summingLoop("two", "", 5) }, m0);

@@ -5,9 +5,11 @@ import { SectionType } from "../../src/elf/constants.js";
 import { readElf } from "../../src/elf/read.js";
 import { writeElf } from "../../src/elf/write.js";
 import { builtInBoard } from "../../src/image/board.js";
-import { InputError } from "../../src/index.js";
+import { InputError, thinCompile, thinLink } from "../../src/index.js";
+import { planFormat } from "../../src/thin/plan.js";
 import { objectOf } from "../report/size-programs.js";
-import { formats, trialOf } from "./formats.js";
+import { summariesOf } from "../thin/support.js";
+import { formats, thinModules, trialOf } from "./formats.js";
 
 for (const [name, prepare] of Object.entries(formats)) {
   test(`damaged input gives a result or a clean error: ${name}`, (t) => {
@@ -44,4 +46,15 @@ test("a global symbol cannot lie in a table of the file's own", (t) => {
   const object = freshObject();
   Object.assign(textOf(object), { type: SectionType.strtab });
   t.throws(() => readElf(writeElf(object), "a.o"), damaged);
+});
+
+test("a name that a plan lists twice counts once", (t) => {
+  const modules = thinModules();
+  const [{ text }] = thinLink(summariesOf(modules), { exports: ["main"] });
+  const plan = planFormat.read(text, "a.plan");
+  const twice = planFormat.write({ ...plan, members: [...plan.members, ...plan.members] });
+  const objectBy = (text: string) =>
+    thinCompile(modules[0], { name: "a.plan", text }, modules, { verify: true }).output;
+  t.true(plan.members.length > 0);
+  t.deepEqual(objectBy(twice), objectBy(text));
 });
