@@ -78,7 +78,6 @@ test("repeated IT blocks, calls, loads and alignments are those of GNU as", (t) 
     moveq r0, #1
     movne r0, #2
     bl callee
-    blx callee
     .align 1
     ldr r1, .Lpool+${number * 4}
     adr r2, .Lpool+${number * 4}
@@ -86,7 +85,7 @@ test("repeated IT blocks, calls, loads and alignments are those of GNU as", (t) 
     .byte ${number}
     .align 1
   `;
-  const text = `.syntax unified\n.thumb_func\ncallee:${[0, 1, 2, 3].map(round).join("")}.align 2\n.Lpool: .word 1, 2, 3, . - callee\n`;
+  const text = `.syntax unified\ncallee:${[0, 1, 2, 3].map(round).join("")}.align 2\n.Lpool: .word 1, 2, 3, . - callee\n`;
   t.deepEqual(linkedView(thimbleFile(text)), linkedView(gnuFile(text)));
 });
 
@@ -156,4 +155,9 @@ test("clang's output, with debugging information and exceptions", (t) => {
   t.is(linkedView(ours).contents, linkedView(theirs).contents);
   t.deepEqual(lineRows(ours), lineRows(theirs));
   t.is(attemptTool("llvm-dwarfdump", ["--verify", ours]).status, 0);
+});
+
+test("`blx` to a label is `bl`, since there is no Arm state", (t) => {
+  const calling = (mnemonic) => linkedView(thimbleFile(`.syntax unified\nf: ${mnemonic} f; nop; ${mnemonic} f\n`));
+  t.deepEqual(calling("blx"), calling("bl"));
 });

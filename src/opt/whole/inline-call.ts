@@ -45,12 +45,21 @@ export function mustStaySingle(callee: IrFunction): boolean {
 
 export function canInlineAt(call: Instruction, callee: IrFunction): boolean {
   const caller = call.block.parent;
-  if (caller === callee || caller.section !== callee.section || call.flags & Flag.musttail) return false;
+  // A function in RAM may count on what it always inlines being there too.
+  const goesAnywhere =
+    callee.hasAttribute("alwaysinline") && callee.section === null && !callee.hasAttribute("implicit-section-name");
+  if (caller === callee || (caller.section !== callee.section && !goesAnywhere) || call.flags & Flag.musttail)
+    return false;
   const keeps = (name: string): boolean =>
     !callee.hasAttribute(name) || callee.prototype.attributes.get(name) === caller.prototype.attributes.get(name);
   const isPlacedAlike = callee.hasAttribute("implicit-section-name") === caller.hasAttribute("implicit-section-name");
   const { attributes } = present(prototypeOf(call));
-  return isPlacedAlike && KEPT_ATTRIBUTES.every(keeps) && !attributes.has("noinline") && !attributes.has("nomerge");
+  return (
+    (isPlacedAlike || goesAnywhere) &&
+    KEPT_ATTRIBUTES.every(keeps) &&
+    !attributes.has("noinline") &&
+    !attributes.has("nomerge")
+  );
 }
 
 /** Returns the copies of the callee's instructions. The caller needs cleaning up afterwards. */

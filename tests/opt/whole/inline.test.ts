@@ -28,6 +28,12 @@ test("a body that is larger than its calls stays, unless it is always_inline", (
   t.notRegex(after("inline", program({ work, attributes: "alwaysinline" })), /@get/);
 });
 
+test("always_inline code goes with its caller into a named section", (t) => {
+  const text = program({ attributes: "alwaysinline" }).replace(/(@main\(.*) \{/, '$1 section ".ramfunc" {');
+  t.regex(text, /ramfunc/);
+  t.notRegex(after("inline", text), /@get/);
+});
+
 test("the safety rules hold even when inlining is forced", (t) => {
   const cases = [
     { linkage: "weak" },
