@@ -1,7 +1,7 @@
 /** When allocated instructions may change places. */
 import type { Target } from "../target/target.js";
 import type { MachineInstruction } from "./instruction.js";
-import { ALL_FLAGS, flagsAtRisk, readSet, STACK, writeSet } from "./register-set.js";
+import { ALL_FLAGS, CORE_REGISTERS, flagsAtRisk, readSet, STACK, writeSet } from "./register-set.js";
 import { plainBytes } from "./size.js";
 
 function accessBytes({ name }: MachineInstruction): number {
@@ -23,6 +23,14 @@ function touchesMemory({ opcode }: MachineInstruction): boolean {
   return opcode.loads || opcode.stores;
 }
 
+function isVolatileStore({ isVolatile, opcode }: MachineInstruction): boolean {
+  return isVolatile && opcode.stores;
+}
+
+function usesFpu(instruction: MachineInstruction): boolean {
+  return ((readSet(instruction) | writeSet(instruction)) & ~CORE_REGISTERS & ~ALL_FLAGS) !== 0;
+}
+
 /** Whether two neighbours have the same effect in either order. Flags that are merely at risk are not considered. */
 export function areIndependent(first: MachineInstruction, second: MachineInstruction): boolean {
   if (first.opcode.hasSideEffects || second.opcode.hasSideEffects) return false;
@@ -31,6 +39,8 @@ export function areIndependent(first: MachineInstruction, second: MachineInstruc
     (second.isVolatile && !touchesMemory(second))
   )
     return false;
+  // A volatile store may be what turns the FPU on or off.
+  if ((isVolatileStore(first) && usesFpu(second)) || (isVolatileStore(second) && usesFpu(first))) return false;
   const firstWrites = writeSet(first);
   const secondWrites = writeSet(second);
   if ((firstWrites & (secondWrites | readSet(second))) !== 0 || (secondWrites & readSet(first)) !== 0) return false;

@@ -5,11 +5,12 @@
  */
 import type { Block } from "../ir/block.js";
 import { canRetarget, distinctSuccessors } from "../ir/edit.js";
-import { isPure, isSameOperation, mergeProperties } from "../ir/effects.js";
+import { isOrdered, isPure, isSameOperation, mergeProperties } from "../ir/effects.js";
 import type { Instruction } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { conflicts, isInBundle, isShareable } from "../ir/motion.js";
 import { i1 } from "../ir/types.js";
+import { touchesFloats } from "../opt/float-unit.js";
 import type { RefineContext, RefinePass } from "./choices.js";
 
 /** How far into each successor it looks. Further down, the longer live range tends to cost more than the copy. */
@@ -26,6 +27,8 @@ function canComeFirst(instruction: Instruction): boolean {
   if (op === "phi" || type === i1 || isInBundle(instruction) || !isShareable(instruction)) return false;
   if (operands.some((operand) => operand.kind === "instruction" && operand.block === block)) return false;
   for (let at = instruction.previous; at !== null; at = at.previous) {
+    // A volatile store may be what turns the FPU on.
+    if (isOrdered(at) && touchesFloats(instruction)) return false;
     // A value that waits across a call needs a saved register.
     if (at.op === "call" || (!isPure(instruction) && conflicts(at, instruction))) return false;
   }

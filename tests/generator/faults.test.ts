@@ -1,6 +1,6 @@
 /** Reduced programs that once went wrong. */
 import test from "ava";
-import { m0 } from "../support/machines.js";
+import { m0, m4 } from "../support/machines.js";
 import { compileText, functionCode, runProgram } from "../support/programs.js";
 
 test("a far tail call on Armv6-M does not undo the callee's write to a reserved register", (t) => {
@@ -114,4 +114,23 @@ test("a frozen value is the same at every use, though it is undefined on one pat
       ret i32 %frozen
     }`;
   t.is(runProgram(program, m0).status, 0);
+});
+
+test("arithmetic that both arms do is not hoisted above the store that turns the FPU on", (t) => {
+  const program = `
+    declare void @first(float)
+    declare void @second(float)
+    define void @f(i1 %isOn, float %a, ptr %control) minsize {
+      br i1 %isOn, label %on, label %off
+    on:
+      %x = fmul float %a, %a
+      call void @first(float %x)
+      ret void
+    off:
+      store volatile i32 15728640, ptr %control
+      %y = fmul float %a, %a
+      call void @second(float %y)
+      ret void
+    }`;
+  t.is(functionCode(program, "f", m4).listing.match(/vmul/g).length, 2);
 });
