@@ -75,7 +75,7 @@ export function stackOffsetBytes(location: Location): number {
 
 /**
  * An attribute for local functions that thimble makes itself, and for their calls: arguments and results take r0-r6, in
- * order, and the callee may change all of those that it uses.
+ * order, up to the first that is reserved, and the callee may change all of those that it uses.
  */
 export const MORE_REGISTERS = "thimble-more-registers";
 

@@ -5,6 +5,7 @@
 import { type Attributes, noAttributes, type Prototype } from "../ir/instruction.js";
 import { type Location, MORE_REGISTERS, type Signature, stackLocation } from "../ir/legal.js";
 import { alignUp, doubleType, floatType, functionType, i32, type Type, voidType } from "../ir/types.js";
+import { trailingZeros } from "../support/bits.js";
 import { D0, S0 } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
 import { resultType } from "./emitter.js";
@@ -81,7 +82,8 @@ class Allocator {
     private readonly target: Target,
   ) {
     this.usesFloats = usesFloatRegisters(prototype, target);
-    this.registerCount = prototype.attributes.has(MORE_REGISTERS) ? MORE_ARGUMENT_REGISTERS : ARGUMENT_REGISTERS;
+    const unreservedCount = trailingZeros(target.reservedRegisters | (1 << MORE_ARGUMENT_REGISTERS));
+    this.registerCount = prototype.attributes.has(MORE_REGISTERS) ? unreservedCount : ARGUMENT_REGISTERS;
   }
 
   private stack(words: number, alignBytes: number): void {

@@ -134,3 +134,22 @@ test("arithmetic that both arms do is not hoisted above the store that turns the
     }`;
   t.is(functionCode(program, "f", m4).listing.match(/vmul/g).length, 2);
 });
+
+test("a helper with seven arguments takes none in a reserved register", (t) => {
+  const names = [..."abcdefg"].map((name) => `%${name}`);
+  const program = `
+    @port = global i32 0
+    define internal void @helper(${names.map((name) => `i32 ${name}`)}) noinline "thimble-more-registers" {
+      ${names.map((name) => `store volatile i32 ${name}, ptr @port`).join("\n")}
+      ret void
+    }
+    define i32 @main() "target-features"="+reserve-r6" {
+      call void asm sideeffect "movs r6, #35", "~{cc}"()
+      call void @helper(${names.map((_, at) => `i32 ${at + 1}`)}) "thimble-more-registers"
+      %kept = call i32 asm sideeffect "mov $0, r6", "=l"()
+      %last = load volatile i32, ptr @port
+      %sum = add i32 %kept, %last
+      ret i32 %sum
+    }`;
+  t.is(runProgram(program, m0, { disable: ["propagate", "reroll"] }).status, 42);
+});
