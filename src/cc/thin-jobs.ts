@@ -1,4 +1,4 @@
-/** The steps of `-flto=thin` that run once for each file. They take and give plain data, to cross threads and be cached. */
+/** The steps of `-flto=thin` that run for each file. They take and give plain data, for threads and the cache. */
 import type { TextInput } from "../driver/options.js";
 import { sourceOf } from "../driver/source-files.js";
 import { compileByPlan, sourceFilesByPlan, summarize, type ThinCompileOptions } from "../driver/thin.js";

@@ -1,4 +1,5 @@
-/** `-flto=thin`: compiles the parts that a plan joins to an object each, in parallel, and only where the cache has none. */
+/** `-flto=thin`: compiles the parts that a plan joins to an object each, in parallel and through a cache. */
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import type { Pool } from "workerpool";
@@ -7,7 +8,7 @@ import type { TextInput } from "../driver/options.js";
 import { readElf } from "../elf/read.js";
 import { quote } from "../ir/print/speller.js";
 import { present } from "../support/errors.js";
-import { readText } from "../support/files.js";
+import { isFile, readText } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import { linkSummaries, parseProfile } from "../thin/link.js";
 import { moduleNames } from "../thin/names.js";
@@ -29,7 +30,8 @@ class Scheduler {
 
   constructor(private readonly invocation: Invocation) {
     const { thin, output = "a.out" } = invocation;
-    this.cache = new Cache(thin.cacheFolder ?? join(dirname(output), DEFAULT_CACHE));
+    const isDevice = existsSync(output) && !isFile(output);
+    this.cache = new Cache(thin.cacheFolder ?? join(isDevice ? "." : dirname(output), DEFAULT_CACHE));
   }
 
   async run<Kind extends Job>(jobs: readonly Kind[]): Promise<ResultOf<Kind>[]> {

@@ -1,4 +1,4 @@
-/** Thin mode's three steps, in memory. Each is a pure function of texts, so its result can be cached or made elsewhere. */
+/** Thin mode's steps on one module. Each is a pure function, so its result can be cached or made elsewhere. */
 import type { Module } from "../ir/module.js";
 import { mergeIdentical } from "../opt/merge-functions/identical.js";
 import { MERGE_PASS, Merger } from "../opt/merge-functions/merger.js";

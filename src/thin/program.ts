@@ -133,7 +133,7 @@ export class Program {
     for (const symbol of outOfLine) symbol.isOutOfLine = true;
     // Their duplicates no longer count.
     if (outOfLine.length > 0) this.markLive();
-    this.markMovable();
+    this.markMovable(exports ? null : this.neededByMain());
   }
 
   private symbolNamed(name: string): ProgramSymbol {
@@ -171,8 +171,19 @@ export class Program {
     for (const symbol of symbols) symbol.isLive = live.has(symbol);
   }
 
+  /** What `--gc-sections` is sure to keep; null if there is no `main`. Code that moves to a live host would stay too. */
+  private neededByMain(): Set<ProgramSymbol> | null {
+    const main = this.symbols.get("main");
+    if (!main?.definitions.length) return null;
+    const isPinned = ({ definitions }: ProgramSymbol): boolean =>
+      definitions.some(({ facts }) => facts.fixes === "all");
+    const needed = new Set([main, ...[...this.symbols.values()].filter(isPinned)]);
+    for (const { kept } of needed) for (const { references } of kept) for (const { to } of references) needed.add(to);
+    return needed;
+  }
+
   /** A module that sees only part of a recursive cycle would not know to keep that part's frames small. */
-  private markMovable(): void {
+  private markMovable(needed: ReadonlySet<ProgramSymbol> | null): void {
     const symbols = [...this.symbols.values()];
     const callees = symbols.map(({ winner }) =>
       (winner?.references ?? []).filter(({ callCount }) => callCount > 0).map(({ to }) => to.index),
@@ -182,6 +193,7 @@ export class Program {
     for (const cycle of stronglyConnected(callees)) {
       const symbol = symbols[cycle[0]];
       const { winner } = symbol;
+      if (needed?.has(symbol) === false) continue;
       if (cycle.length > 1 || !winner || !symbol.isLive || symbol.isHot || winner.facts.fixes !== "nothing") continue;
       symbol.isMovable =
         !winner.references.some(needsItsModule) && !(symbol.isInlined && symbol.definitions.length > 1);

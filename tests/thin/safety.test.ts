@@ -166,3 +166,10 @@ test("two strong definitions of one name are refused", (t) => {
   const modules = modulesOf({ a: summingLoop("first"), b: summingLoop("first") }, m0);
   t.throws(() => plansOf(modules), { message: "@first is defined twice, in 'a' and in 'b'" });
 });
+
+test("code that the linker would collect does not move into a live module", (t) => {
+  const main = `${HEADER} Sum first; int main(void) { return first(v, 3); }`;
+  const modules = modulesOf({ a: summingLoop("first"), b: summingLoop("unused"), main }, m0);
+  t.deepEqual(movedNames(plansOf(modules)), []);
+  t.is(movedNames(plansOf(modules.slice(0, 2))).length, 1);
+});
