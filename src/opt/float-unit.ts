@@ -2,6 +2,7 @@
 import type { Block } from "../ir/block.js";
 import { hasSideEffects } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
+import type { Type } from "../ir/types.js";
 import { Feature, has, type Target } from "../target/target.js";
 
 const arithmetic = /^(f(add|sub|mul|div|cmp)|fpto[su]i)$/;
@@ -12,6 +13,12 @@ function isFloat({ type }: Value): boolean {
 
 export function touchesFloats(instruction: Instruction): boolean {
   return isFloat(instruction) || instruction.operands.some(isFloat);
+}
+
+/** Unlike doubles, which are mostly calls. */
+export function runsOnFpu({ type, operands }: Instruction, target: Target): boolean {
+  const isSingle = (each: Type): boolean => each.kind === "float" && each.bits === 32;
+  return has(target, Feature.singleFloat) && (isSingle(type) || operands.some((operand) => isSingle(operand.type)));
 }
 
 /** False if there is no FPU, or if the block has computed with it since anything could have turned it off. */

@@ -1,7 +1,7 @@
 /** What a call to a helper costs beyond the code that moves into the helper. */
 import { CALL_BYTES, PASSING_BYTES } from "../similar/estimate.js";
 
-export const MAX_INPUT_WORDS = 7;
+export const MAX_INPUT_WORDS = 6;
 export const MAX_OUTPUT_WORDS = 4;
 /** A compare and a branch on the helper's word for where to go. */
 const EXIT_BYTES = 4;

@@ -5,8 +5,7 @@ import type { Instruction } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { Dominators } from "../../support/graph.js";
 import { PostDominators } from "../../support/post-dominators.js";
-import { Feature, has } from "../../target/target.js";
-import { mayEndWithFpuOff, touchesFloats } from "../float-unit.js";
+import { mayEndWithFpuOff, runsOnFpu, touchesFloats } from "../float-unit.js";
 import type { PassContext } from "../pass.js";
 import { instructionsOf, sum } from "../similar/estimate.js";
 import { commonBytes, type Fingerprint, fingerprintOf, nearestPairs } from "../similar/fingerprint.js";
@@ -124,10 +123,17 @@ export class Candidates implements Survey {
     matcher.isInside = (value) =>
       value.kind === "instruction" && sides.some(([arm]) => dominators.dominates(arm, value.block));
     const entryCount = sum(sides.flat(), (block) => matcher.entriesOf(block).length);
+    // Extraction is over, so only the outliner can still share a run.
+    const mayShareRuns = this.context.isEnabled("outline");
     const rivals = this.strategies
       .map((strategy) => strategy(first, second, this))
       .filter((pairs, at, [earlier]) => pairs.length > 0 && (at === 0 || !areEqual(pairs.flat(), earlier.flat())))
-      .map((pairs) => ({ terminator, sides, pairs, marginBytes: marginBytes(pairs, this.context.target) }))
+      .map((pairs) => ({
+        terminator,
+        sides,
+        pairs,
+        marginBytes: marginBytes(pairs, this.context.target, mayShareRuns),
+      }))
       .map((fusion) => ({ fusion, savedBytes: this.expectedBytes(fusion, entryCount) }))
       .filter(({ savedBytes }) => savedBytes > this.leastSavedBytes)
       .sort((a, b) => b.savedBytes - a.savedBytes);
@@ -141,9 +147,7 @@ export class Candidates implements Survey {
   private expectedBytes({ pairs, marginBytes }: Fusion, entryCount: number): number {
     const { matcher } = this;
     const newBytes = matcher.savedBytes(pairs) - Math.max(0, matcher.savedBytes(commonTails(pairs)));
-    const floatCount = has(this.context.target, Feature.singleFloat)
-      ? pairs.filter(([own]) => touchesFloats(own)).length
-      : 0;
+    const floatCount = pairs.filter(([own]) => runsOnFpu(own, this.context.target)).length;
     const lostBytes = UNPAIRED_BYTES * (entryCount - 2 * pairs.length) + FLOAT_PAIR_BYTES * floatCount;
     return TRUE_SHARE * (newBytes - marginBytes) - lostBytes;
   }

@@ -45,7 +45,7 @@ function savedExpansionBytes(instruction: Instruction, target: Target): number {
 }
 
 /** The pairs are in order within each block. */
-export function marginBytes(pairs: readonly Pair[], target: Target): number {
+export function marginBytes(pairs: readonly Pair[], target: Target, mayShareRuns = true): number {
   const runsBytes = [0];
   let wholeBytes = 0;
   let previous: Pair | null = null;
@@ -54,7 +54,7 @@ export function marginBytes(pairs: readonly Pair[], target: Target): number {
     const bytes = estimateBytes(other, target);
     // Copies of FPU code seldom get the same registers.
     const usesFpu = own.type.kind === "float" && own.type.bits === 32 && has(target, Feature.singleFloat);
-    const isRepeat = !usesFpu && own.targets.length === 0 && haveSameConstants(own, other);
+    const isRepeat = mayShareRuns && !usesFpu && own.targets.length === 0 && haveSameConstants(own, other);
     if (!isRepeat || previous?.[0] !== own.previous || previous[1] !== other.previous) runsBytes.push(0);
     if (isRepeat) runsBytes[runsBytes.length - 1] += bytes;
     wholeBytes += bytes;
