@@ -6,6 +6,8 @@ import { createHash } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { SectionFlag, SectionType } from "../elf/constants.js";
 import { emptySection, type ObjectFile, type ObjectSymbol } from "../elf/object.js";
+import { readElf } from "../elf/read.js";
+import { writeElf } from "../elf/write.js";
 import { InputError } from "../support/errors.js";
 import { MAX_INPUT_BYTES } from "../support/files.js";
 import type { FrameLimit } from "./frames.js";
@@ -31,13 +33,18 @@ export interface Carried extends Cargo {
   readonly marker: string;
 }
 
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
+const digest = (text: string | Uint8Array): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
 const markerOf = (cargo: Cargo): string => MARKER_PREFIX + digest(JSON.stringify(cargo));
 
 /** Changes if objcopy or a partial link has altered the object, after which the IR no longer describes it. */
 function fingerprint({ sections, symbols }: ObjectFile): string {
   const facts = [
-    ...sections.filter(({ flags }) => flags & SectionFlag.alloc).map(({ name, sizeBytes }) => `${name} ${sizeBytes}`),
+    ...sections
+      .filter(({ flags }) => flags & SectionFlag.alloc)
+      .map(
+        ({ name, sizeBytes, alignBytes, flags, bytes }) =>
+          `${name} ${sizeBytes} ${alignBytes} ${flags} ${digest(bytes)}`,
+      ),
     ...symbols
       .filter(({ binding, name }) => binding !== "local" && !name.startsWith(MARKER_PREFIX))
       .map(({ name, binding }) => `${name} ${binding}`),
@@ -47,7 +54,9 @@ function fingerprint({ sections, symbols }: ObjectFile): string {
 
 export function withCargo(object: ObjectFile, cargo: Cargo): ObjectFile {
   const marker = markerOf(cargo);
-  const bytes = deflateRawSync(JSON.stringify({ ...cargo, marker, fingerprint: fingerprint(object) }));
+  const bytes = deflateRawSync(
+    JSON.stringify({ ...cargo, marker, fingerprint: fingerprint(readElf(writeElf(object), cargo.sourcePath)) }),
+  );
   const section = { ...emptySection(SECTION_NAME, SectionType.progbits, SectionFlag.exclude, 1, bytes.length), bytes };
   const symbol: ObjectSymbol = {
     name: marker,

@@ -14,7 +14,16 @@ import { assemblerFolders, withAssemblerFlags } from "./assembler-flags.js";
 import { withCargo } from "./carrier.js";
 import { checkFrames, type Frame, frameLimits, framesOf, parseStackUsage, printStackUsage } from "./frames.js";
 import { translateFlags } from "./gcc-dialect.js";
-import { clangLevel, clangMachineFlags, clangPath, frontEndFlags, runOrFail, wantsSpeed } from "./toolchain.js";
+import { asksForNoOptimising, withDividedSyntax, withPlainSectionNames } from "./gcc-source.js";
+import {
+  clangLevel,
+  clangMachineFlags,
+  clangPath,
+  frontEndFlags,
+  gccPath,
+  runOrFail,
+  wantsSpeed,
+} from "./toolchain.js";
 import { noteIgnoredFlags, refuseUnsupported, reservedRegisters } from "./unsupported.js";
 
 export function replaceExtension(path: string, extension: string): string {
@@ -95,11 +104,16 @@ async function compileByClang(ir: string, sourcePath: string, invocation: Invoca
   return compiled;
 }
 
-export async function compileIr(ir: string, sourcePath: string, invocation: Invocation): Promise<Compiled> {
+/** The link step may run in another folder, or after the file has changed. */
+const readsFiles = (ir: string): boolean => /^(module asm| {2}.* asm) .*\.(incbin|include)\b/im.test(ir);
+
+/** `ownIr` is the same for thimble, whose assembler takes more than clang's. */
+export async function compileIr(ir: string, sourcePath: string, given: Invocation, ownIr = ir): Promise<Compiled> {
+  const invocation = readsFiles(ir) ? { ...given, joinsProgram: false } : given;
   const limits = frameLimits(invocation.compileFlags);
   let compilation: Compilation;
   try {
-    compilation = compileAlone(ir, sourcePath, invocation);
+    compilation = compileAlone(ownIr, sourcePath, invocation);
   } catch (error) {
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     if (!(cause instanceof InputError)) throw error;
@@ -114,7 +128,7 @@ export async function compileIr(ir: string, sourcePath: string, invocation: Invo
   const cargo = {
     sourcePath,
     functionSections: wantsSections(invocation),
-    ir: invocation.joinsProgram ? ir : null,
+    ir: invocation.joinsProgram ? ownIr : null,
     stackUsage: invocation.reportsStack ? printStackUsage(frames) : null,
     frameLimits: limits,
     warnedNames,
@@ -142,7 +156,14 @@ async function assembleSource(source: Source, output: string, invocation: Invoca
 /** Makes clang note the line of each function, as remarks need it, without asking for debug information. */
 const TRACK_LINES = "-Rpass=^$";
 
-async function translate(source: Source, output: string, invocation: Invocation): Promise<string> {
+function withLevelOf({ path }: Source, invocation: Invocation): Invocation {
+  if (invocation.level === "0" || !gccPath(invocation) || !asksForNoOptimising(path)) return invocation;
+  process.stderr.write(`thimble: note: all of '${path}' gets -O0, since part of it asks for that\n`);
+  return { ...invocation, level: "0" };
+}
+
+async function translate(source: Source, output: string, given: Invocation): Promise<string> {
+  const invocation = withLevelOf(source, given);
   const features = reservedRegisters(invocation).map((register) => `+reserve-${register},`);
   const mode = [...(needsFrames(invocation) ? [TRACK_LINES] : []), "-S", "-emit-llvm"];
   let ir = await runFrontEnd(invocation, source, output, mode);
@@ -167,8 +188,15 @@ export async function compileSource(source: Source, output: string, invocation: 
     throw new InputError(
       `-ffixed does not apply to IR such as '${source.path}'; give it to the compiler that makes the IR`,
     );
-  const ir = source.language === "ir" ? readText(source.path) : await translate(source, output, invocation);
-  const { bytes, frames } = await compileIr(withAssemblerFlags(ir, invocation), source.path, invocation);
+  const isForGcc = source.language !== "ir" && gccPath(invocation) !== null;
+  const text = source.language === "ir" ? readText(source.path) : await translate(source, output, invocation);
+  const ir = withAssemblerFlags(isForGcc ? withPlainSectionNames(text) : text, invocation);
+  const { bytes, frames } = await compileIr(
+    ir,
+    source.path,
+    invocation,
+    isForGcc ? withDividedSyntax(ir, invocation) : ir,
+  );
   if (invocation.reportsStack && invocation.mode !== "link" && output !== "-" && !output.startsWith("/dev/"))
     writeOutput(replaceExtension(output, ".su"), printStackUsage(frames));
   await writeListing(bytes, output, invocation);

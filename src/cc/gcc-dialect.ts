@@ -7,7 +7,7 @@ const FRAME_FLAG = /^-W(no-)?(error=)?(stack-usage|frame-larger-than)\b/;
 // biome-ignore format: a list
 const tuningFamilies = [
   "aggressive-loop", "allow-store-data-races", "analyzer", "caller-saves", "code-hoisting", "conserve-stack",
-  "crossjumping", "cse", "cyclomatic-complexity", "defer-pop", "delayed-branch", "devirtualize",
+  "crossjumping", "cse", "cyclomatic-complexity", "dce", "dse", "lifetime-dse", "defer-pop", "delayed-branch", "devirtualize",
   "diagnostics-show-caret", "dump", "early-inlining", "fat-lto-objects", "forward-propagate", "function-cse", "gcse",
   "guess-branch-probability", "if-conversion2?", "indirect-inlining", "inline-functions-called-once",
   "inline-small-functions", "ipa", "ira", "isolate", "live-range-shrinkage", "lto", "move-loop", "opt-info",
@@ -29,6 +29,7 @@ const translations: readonly (readonly [RegExp, readonly string[]])[] = [
   // These two are thimble's own work.
   [/^-ffixed-(r\d+|sl|fp)$/, []],
   [FRAME_FLAG, []],
+  [/^-g(no-)?statement-frontiers$/, []],
   [/^-mpure-code$/, ["-mexecute-only"]],
   [/^-m(no-)?(thumb-interwork|slow-flash-data|sched-prolog|fix-cortex-m3-ldrd|asm-syntax-unified)$/, []],
   [/^-(m(fpu=auto|abi=aapcs|apcs-frame|apcs|fp16-format=ieee)|fabi-version=0)$/, []],
@@ -43,8 +44,8 @@ export function translateFlags(flags: readonly string[]): string[] {
   return flags.flatMap((flag) => translations.find(([pattern]) => pattern.test(flag))?.[1] ?? flag);
 }
 
-/** GCC's `int32_t` is `long`, which shows in format strings and in C++ symbols. */
-const int32Definitions = Object.entries({
+/** GCC's `int32_t` is `long`, which shows in format strings and in C++ symbols, and its fast types are all words. */
+const typeDefinitions = Object.entries({
   __INT32_TYPE__: "long int",
   __UINT32_TYPE__: "long unsigned int",
   __INT_LEAST32_TYPE__: "long int",
@@ -55,6 +56,18 @@ const int32Definitions = Object.entries({
   __UINT32_C_SUFFIX__: "UL",
   "__INT32_C(c)": "c##L",
   "__UINT32_C(c)": "c##UL",
+  ...Object.fromEntries(
+    [8, 16].flatMap((bits) => [
+      [`__INT_FAST${bits}_TYPE__`, "int"],
+      [`__INT_FAST${bits}_MAX__`, "0x7fffffff"],
+      [`__INT_FAST${bits}_WIDTH__`, "32"],
+      [`__UINT_FAST${bits}_TYPE__`, "unsigned int"],
+      [`__UINT_FAST${bits}_MAX__`, "0xffffffffU"],
+    ]),
+  ),
+  __WINT_TYPE__: "unsigned int",
+  __WINT_MIN__: "0U",
+  __WINT_MAX__: "0xffffffffU",
 }).flatMap(([name, value]) => [`-U${name.replace("(c)", "")}`, `-D${name}=${value}`]);
 
 /** Errors in clang that GCC 13 and earlier only warn of. */
@@ -70,7 +83,7 @@ const lenientDiagnostics = [
 /** These come before the user's flags, which can override them. */
 export const gccDefaults: readonly string[] = [
   "-fshort-enums",
-  ...int32Definitions,
+  ...typeDefinitions,
   "-Wno-unknown-warning-option",
   ...lenientDiagnostics.map((name) => `-Wno-error=${name}`),
 ];

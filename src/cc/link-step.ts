@@ -6,7 +6,7 @@ import { type Compilation, compileInputs } from "../driver/compile.js";
 import { withScratchFolder } from "../driver/tools.js";
 import type { ObjectFile, ObjectSymbol } from "../elf/object.js";
 import { writeElf } from "../elf/write.js";
-import { hasCallFrames, smallHelpers } from "../image/runtime.js";
+import { hasCallFrames, memoryHelpers, smallHelpers } from "../image/runtime.js";
 import { redirectRelocations } from "../image/symbols.js";
 import { writeOutput } from "../support/files.js";
 import type { Invocation } from "./arguments.js";
@@ -66,6 +66,13 @@ async function compilePlan(plan: Plan, script: ScriptFacts, facts: Survey, invoc
   return { program: await compileThinProgram(plan, facts, invocation), singles };
 }
 
+/** GCC calls `memcpy` and `memset`, so a project with no C library has those, and not the run-time ABI's forms. */
+function lacksMemoryHelpers(words: readonly string[], made: readonly ObjectFile[], { mentions }: Survey): boolean {
+  if (words.some((word) => /^-l[cg](_nano)?$|\blib[cg](_nano)?\.a$/.test(word))) return false;
+  const names = [...mentions.keys(), ...made.flatMap(({ symbols }) => symbols.map(({ name }) => name))];
+  return names.some((name) => name.startsWith("__aeabi_mem"));
+}
+
 export async function link(invocation: Invocation, isCxx: boolean): Promise<void> {
   const { output = "a.out" } = invocation;
   const { items, compiled } = await compileItems(invocation);
@@ -97,11 +104,12 @@ export async function link(invocation: Invocation, isCxx: boolean): Promise<void
     const objects = program.objects.map((object) => memoryFile(PROGRAM_NAME, objectBytes(object, facts)));
     final = line.toSpliced(line.indexOf(plan.joined[0].file), 0, ...objects);
   }
-  if (invocation.usesSmallRuntime) {
-    const withFrames = [...(program?.objects ?? []), ...Array.from(singles.values(), ({ object }) => object)].some(
-      hasCallFrames,
+  const made = [...(program?.objects ?? []), ...Array.from(singles.values(), ({ object }) => object)];
+  if (invocation.usesSmallRuntime || lacksMemoryHelpers(words, made, facts)) {
+    const helpers = (invocation.usesSmallRuntime ? smallHelpers : memoryHelpers)(
+      program?.target ?? (await targetOf(invocation)),
+      made.some(hasCallFrames),
     );
-    const helpers = smallHelpers(program?.target ?? (await targetOf(invocation)), withFrames);
     final = await withSmallRuntime(linker, final, replacements, helpers);
   }
   await runLinker(final, replacements);

@@ -9,6 +9,7 @@ import type { GlobalValue, Module } from "../ir/module.js";
 import { parseModule } from "../ir/parse/parse.js";
 import { isDefinition, namesInAssembly } from "../ir/references.js";
 import type { Carried } from "./carrier.js";
+import { calledNames, unguardedVariable } from "./interrupts.js";
 import { type LinkFile, type Member, scriptNames } from "./link-inputs.js";
 import type { ScriptFacts } from "./linker-script.js";
 import type { Survey } from "./survey.js";
@@ -79,7 +80,14 @@ export function isMovable(file: LinkFile, script: ScriptFacts): boolean {
 }
 
 /** What can be told from each part alone and the names in the others. */
-function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { mentions }: Survey): Map<Part, string> {
+function reasonsToStayApart(
+  parts: readonly Part[],
+  script: ScriptFacts,
+  { mentions, liveNames }: Survey,
+): Map<Part, string> {
+  const called = calledNames(parts.map(({ module }) => module));
+  const isEntered = ({ name, isLocal }: GlobalValue): boolean =>
+    !called.has(name) && (isLocal || (liveNames?.has(name) ?? true));
   const usualSettings = mostCommon(parts.map(settingsOf));
   const ordinaryFile = script.matchesOf([`/${PROGRAM_NAME}`]);
   const ownNames = new Map(
@@ -107,6 +115,8 @@ function reasonsToStayApart(parts: readonly Part[], script: ScriptFacts, { menti
     if (wrapped) return `it defines '${wrapped.name}', which --wrap names`;
     const memory = definitions.find(({ name }) => /^(__aeabi_)?mem(cpy|move|set|clr)[48]?$/.test(name));
     if (memory) return `it defines '${memory.name}', which generated code calls`;
+    const shared = unguardedVariable(module, isEntered);
+    if (shared) return `a handler in it writes '${shared}', which is not volatile`;
     const clash = [...part.pinned.map(({ name }) => name), ...assemblyLabels(part.ir)].find((name) =>
       isTaken(name, part),
     );

@@ -67,6 +67,6 @@ export function sizesByFile({ objects, target }: Program): string {
   );
   const line = (flash: number | string, ram: number | string, name: string): string =>
     `${String(flash).padStart(8)}${String(ram).padStart(8)}  ${name}\n`;
-  const rows = [...rowsBy(report, "file"), { ...report, name: "total" }];
+  const rows = [...rowsBy(report, "file"), { ...report, name: "total of the joined files" }];
   return [line("flash", "RAM", "file"), ...rows.map((row) => line(row.flashBytes, row.ramBytes, row.name))].join("");
 }

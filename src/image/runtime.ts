@@ -34,6 +34,10 @@ export function smallHelpers(target: Target, withFrames = false): ObjectFile {
   return assembleRuntime(["integer", "memory"], target, withFrames);
 }
 
+export function memoryHelpers(target: Target, withFrames = false): ObjectFile {
+  return assembleRuntime(["memory"], target, withFrames);
+}
+
 export function veneerTemplate(target: Target): {
   readonly section: ObjectSection;
   readonly entry: ObjectSymbol;

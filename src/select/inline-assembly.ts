@@ -32,7 +32,7 @@ function printImmediate(modifier: string, text: string, word: number | null): st
 
 /** A rough size, until the assembler has seen the text: statements count as wide. */
 function estimateBytes(text: string): number {
-  const statements = text.split(/[\n;]/).filter((line) => line.trim() !== "").length;
+  const statements = text.split(/[\n;]/).filter((line) => !/^\s*(\.syntax.*)?$/.test(line)).length;
   // Repetition, macros and fills can make any amount of code, so the function must be ready for far jumps.
   return /\.(rept|irpc?|space|skip|zero|fill|incbin|org|p2align|balign|align)\b/i.test(text) ? 4096 : 4 * statements;
 }

@@ -15,10 +15,8 @@ import { chart } from "./chart.js";
 import { buildPeers, type Peers } from "./peers.js";
 import { linkedBytes, type Program, run } from "./programs.js";
 
-// biome-ignore format: a list
-const PASSES = [
-  "conventions", "outline", "steer-registers", "inline", "anchors", "reroll", "extract", "merge-functions", "fuse-branches", "predicate",
-];
+const MERGING_PASSES = ["extract", "merge-functions", "fuse-branches", "predicate"];
+const PASSES = ["conventions", "outline", "steer-registers", "inline", "anchors", "reroll", ...MERGING_PASSES];
 
 const { values, positionals } = parseArgs({
   options: { keep: { type: "string", default: scratchFolder() }, chart: { type: "string" } },
@@ -36,6 +34,7 @@ function peersOf(program: Program, machine: Machine): Peers {
 function measure(program: Program, machine: Machine) {
   const { ir, reference, llvmBytes, gccBytes } = peersOf(program, machine);
   const objectsWithout = (...disable: string[]) => [scratchFile("thimble.o", compile(ir, { disable }).output)];
+  const bytesWithout = (...disable: string[]) => linkedBytes(objectsWithout(...disable), program);
   const objects = objectsWithout();
   const ours = run(objects, program, machine);
   if (ours?.output !== reference?.output) throw new Error(`${program.name} runs wrong on ${machine.cpu}`);
@@ -44,7 +43,8 @@ function measure(program: Program, machine: Machine) {
     sizes: [llvmBytes, gccBytes, bytes],
     ratio: bytes / Math.min(llvmBytes, gccBytes),
     costs: ours && reference && [ours.steps / reference.steps, ours.stackBytes / reference.stackBytes],
-    growths: PASSES.map((pass) => linkedBytes(objectsWithout(pass), program) / bytes),
+    growths: PASSES.map((pass) => bytesWithout(pass) / bytes),
+    mergedShare: bytesWithout("outline") / bytesWithout("outline", ...MERGING_PASSES),
   };
 }
 
@@ -77,11 +77,16 @@ for (const [at, title] of ["Executed instructions", "Peak stack"].entries()) {
     return `${mean(ratios).toFixed(2)} (${Math.max(...ratios).toFixed(2)})`;
   });
 }
-for (const [at, pass] of PASSES.entries())
-  summarise(
-    `Growth without \`${pass}\``,
-    (rows) => `${(100 * (mean(rows.map(({ growths }) => growths[at])) - 1)).toFixed(2)}%`,
-  );
+const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
+for (const [at, pass] of PASSES.entries()) {
+  summarise(`Growth without \`${pass}\` (least)`, (rows) => {
+    const ratios = rows.map(({ growths }) => growths[at]);
+    return `${percent(mean(ratios) - 1)} (${percent(Math.min(...ratios) - 1)})`;
+  });
+}
+summarise("Saved by the last four, with `outline` disabled", (rows) =>
+  percent(1 - mean(rows.map(({ mergedShare }) => mergedShare))),
+);
 
 if (values.chart) {
   const series = results.map((rows, at) => {

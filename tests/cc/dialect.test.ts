@@ -1,0 +1,57 @@
+/** Habits of GCC projects that clang alone would misread. */
+import test from "ava";
+import { thimble } from "../support/tools.js";
+import { MACHINE, Project } from "./project.js";
+
+const START_TIMER = "volatile unsigned *timer = (void *)0xe000e010; timer[1] = 20000; timer[2] = 0; timer[0] = 7;";
+
+test("fast integers are words, Thumb-1 assembly is divided, and a section's name may carry flags", (t) => {
+  const project = new Project({
+    "main.c": `#include <stdint.h>
+      const char ending[] = "an asm ";
+      __attribute__((section(".ramfunc,\\"ax\\",%progbits@"), noinline)) int count(unsigned left) {
+        unsigned total = 0;
+        __asm__ volatile("1: add %1, #2\\n sub %0, #1\\n bne 1b" : "+l"(left), "+l"(total) : : "cc");
+        return total;
+      }
+      int (*volatile where)(unsigned) = count;
+      int main(void) { return count(5) + sizeof(uint_fast8_t) + sizeof(int_fast16_t) + 50 * ((unsigned)where >> 29) + sizeof ending; }`,
+  });
+  t.is(project.result("main.c"), 10 + 4 + 4 + 50 + 8);
+});
+
+test("waiting for a handler works without volatile, across files or under optimize(O0)", (t) => {
+  const project = new Project({
+    "main.c": `unsigned now(void); void wait(void);
+      int main(void) { ${START_TIMER} unsigned began = now(); while (now() - began < 3) {} unsigned seen = now(); wait(); return (seen >= 3) + 2 * (now() > 8); }`,
+    "ticks.c": "unsigned ticks; void SysTick_Handler(void) { ticks++; } unsigned now(void) { return ticks; }",
+    "wait.c": '#pragma GCC optimize ("O0")\nextern unsigned ticks; void wait(void) { while (ticks <= 8); }',
+  });
+  t.is(project.result("main.c", "ticks.c", "wait.c"), 3);
+});
+
+test("the link step keeps what .incbin read, and what objcopy put in a section", (t) => {
+  const project = new Project({
+    "main.c": "extern const char blob[], stamp[]; int main(void) { return blob[0] - '0' + 10 * (stamp[0] - '0'); }",
+    "sub/blob.c": '__asm__(".section .rodata\\n.global blob\\nblob: .incbin \\"blob.txt\\"\\n.text");',
+    "sub/blob.txt": "1",
+    "blob.txt": "2",
+    "stamp.c": '__attribute__((section(".rodata.stamp"))) const char stamp[1] = "3";',
+    "new.txt": "4",
+  });
+  t.is(thimble(["cc", ...MACHINE, "-c", "blob.c"], { cwd: `${project.folder}/sub` }).status, 0);
+  project.cc("-c", "stamp.c");
+  project.tool("arm-none-eabi-objcopy", "--update-section", ".rodata.stamp=new.txt", "stamp.o");
+  t.is(project.result("main.c", "sub/blob.o", "stamp.o"), 41);
+});
+
+test("a project with no C library needs only its own memcpy and memset", (t) => {
+  const project = new Project({
+    "main.c": `struct big { int words[40]; } first = {{1, 2, 3}}, second;
+      __attribute__((noinline)) void move(struct big *volatile to, struct big *volatile from) { *to = *from; *from = (struct big){0}; }
+      int main(void) { move(&second, &first); return second.words[2] + first.words[1]; }`,
+    "memory.c": `void *memcpy(void *to, const void *from, unsigned count) { while (count--) ((char *)to)[count] = ((char *)from)[count]; return to; }
+      void *memset(void *to, int byte, unsigned count) { while (count--) ((char *)to)[count] = byte; return to; }`,
+  });
+  t.is(project.result("-ffreestanding", "-nostdlib", "main.c", "memory.c", "-lgcc"), 3);
+});
