@@ -2,7 +2,7 @@
  * Where statements go. Bytes that are known at once are gathered into long items, so that layout has little to walk.
  * A run is a stretch of output whose size is already certain: distances inside one are constants.
  */
-import { SectionFlag, SectionType } from "../elf/constants.js";
+import { SectionType } from "../elf/constants.js";
 import { writeInstruction } from "../isa/encode.js";
 import { type Item, Label, type Section } from "../layout/program.js";
 import { InputError } from "../support/errors.js";
@@ -83,10 +83,6 @@ export class Output {
 
   newRun(): number {
     return ++this.runCount;
-  }
-
-  get holdsCode(): boolean {
-    return (this.part.section.flags & SectionFlag.execute) !== 0;
   }
 
   /** In the form that `encode` gives. */
