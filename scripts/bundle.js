@@ -1,33 +1,53 @@
-/** The last step of the build: joins the command into one file, and records V8's code caches for it. */
+/** The last step of the build: joins the command into one file, and records V8's code caches. */
 import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
-import { buildSync } from "esbuild";
+import { build, buildSync } from "esbuild";
 import launcher from "../dist/src/cli/launch.cjs";
 
 const bundleUrl = 'const bundleUrl = require("node:url").pathToFileURL(bundlePath).href;';
 
-buildSync({
-  entryPoints: ["dist/src/cli/program.js"],
-  outfile: launcher.bundlePath,
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  // The file is one function expression, which the launcher calls.
-  format: "cjs",
-  banner: { js: `(function (require, bundlePath) { "use strict"; const module = {}; ${bundleUrl}` },
-  footer: { js: "return module.exports; })" },
-  define: { "import.meta.url": "bundleUrl" },
-  supported: { "dynamic-import": false },
-  // Large, and needed only to explain a syntax error or to start threads.
-  external: ["ohm-js", "workerpool"],
-  // Less to read at every start. Stack traces come from the unbundled modules.
-  minify: true,
-  lineLimit: 200,
-  logLevel: "warning",
-});
-// esbuild escapes other characters everywhere but in regular expressions.
-if (!isAscii(readFileSync(launcher.bundlePath))) throw new Error("the launcher reads ASCII only: write \\u escapes");
+/** The modules that a job with a bundle of its own never calls. */
+const leftOutByJob = {
+  as: /\/commands\/(?!as\.js)/,
+  inspect: /\/(commands\/(?!inspect\.js)|inspect-source\.js|build-files\.js)/,
+};
+
+function emptying(leftOut) {
+  const setup = (builder) => {
+    builder.onResolve({ filter: /^\./ }, ({ path }) => (leftOut.test(path) ? { path, namespace: "empty" } : null));
+    builder.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "module.exports = {};" }));
+  };
+  return { name: "emptying", setup };
+}
+
+async function bundle(path, leftOut) {
+  await build({
+    entryPoints: ["dist/src/cli/program.js"],
+    outfile: path,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    // The file is one function expression, which the launcher calls.
+    format: "cjs",
+    banner: { js: `(function (require, bundlePath) { "use strict"; const module = {}; ${bundleUrl}` },
+    footer: { js: "return module.exports; })" },
+    define: { "import.meta.url": "bundleUrl" },
+    supported: { "dynamic-import": false },
+    // Large, and needed only to explain a syntax error or to start threads.
+    external: ["ohm-js", "workerpool"],
+    // Less to read at every start. Stack traces come from the unbundled modules.
+    minify: true,
+    lineLimit: 200,
+    plugins: leftOut ? [emptying(leftOut)] : [],
+    logLevel: "warning",
+  });
+  // esbuild escapes other characters everywhere but in regular expressions.
+  if (!isAscii(readFileSync(path))) throw new Error("the launcher reads ASCII only: write \\u escapes");
+}
+
+await bundle(launcher.bundlePathOf("compile"), null);
+for (const [job, leftOut] of Object.entries(leftOutByJob)) await bundle(launcher.bundlePathOf(job), leftOut);
 
 // The script and style that `thimble size --html` puts in each page.
 buildSync({

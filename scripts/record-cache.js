@@ -15,6 +15,11 @@ const programs = [
 ];
 const forEachCase = (command) => programs.flatMap((name) => cpus.map((cpu) => command(`golden/${name}`, cpu)));
 
+const inspections = [
+  ["inspect", "golden/encodings/gnu-as.o"],
+  ...forEachCase((folder, cpu) => ["inspect", `${folder}/${cpu}.o`]),
+];
+
 const commandsByJob = {
   help: [["--version"], ["--help"]],
   compile: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, ...output]),
@@ -23,15 +28,12 @@ const commandsByJob = {
     ["as", "golden/encodings/gnu-as.s", ...output],
     ...forEachCase((folder, cpu) => ["as", `${folder}/${cpu}.s`, `-mcpu=${cpu}`, ...output]),
   ],
-  report: [
-    ["inspect", "golden/encodings/gnu-as.o"],
-    ...forEachCase((folder, cpu) => ["inspect", `${folder}/${cpu}.o`]),
-    ["size", "diff", "golden/switch-calls/cortex-m0.o", "golden/switch-calls/cortex-m4.o"],
-  ],
+  inspect: inspections,
+  report: [...inspections, ["size", "diff", "golden/switch-calls/cortex-m0.o", "golden/switch-calls/cortex-m4.o"]],
 };
 
 const [job] = process.argv.slice(2);
-const { script, program } = launcher.load(null);
+const { script, program } = launcher.load(job, false);
 // V8 would drop the functions that have not run lately, and mark the busy ones to get machine code in every run.
 setFlagsFromString("--no-flush-bytecode --no-sparkplug");
 for (const words of commandsByJob[job]) await program.main(words);

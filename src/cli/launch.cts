@@ -18,6 +18,7 @@ const brisk =
 const flagsByJob = {
   help: "",
   as: brisk,
+  inspect: brisk,
   report: brisk,
   compile: "--no-turbo-inlining --interrupt-budget=250000 --semi-space-growth-factor=16",
 };
@@ -25,13 +26,21 @@ type Job = keyof typeof flagsByJob;
 
 /** With less input, setting the flags costs more than it saves. */
 const SHORT_RUN_BYTES = 4096;
-const bundlePath = `${__dirname}/bundle.cjs`;
+const binaryName = /^[^-@].*\.(o|a|elf|bin)$/;
 
 function jobOf([command = "--help", ...operands]: readonly string[]): Job {
   if (command.startsWith("-")) return "help";
   if (command === "as") return "as";
-  const isReport = command === "inspect" || command === "size";
-  return isReport && operands.some((word) => /\.(o|a|elf|bin)$/.test(word)) ? "report" : "compile";
+  if ((command !== "inspect" && command !== "size") || !operands.some((word) => binaryName.test(word)))
+    return "compile";
+  // Its bundle has no compiler, so nothing may be left to chance.
+  const isPlain = operands.every((word) => binaryName.test(word) || /^--(json|fields|assembly)$/.test(word));
+  return command === "inspect" && isPlain ? "inspect" : "report";
+}
+
+/** The shortest jobs do not wait for the compiler to be read. */
+function bundlePathOf(job: Job): string {
+  return `${__dirname}/bundle${job === "as" || job === "inspect" ? `.${job}` : ""}.cjs`;
 }
 
 function cachePathOf(job: Job): string {
@@ -51,11 +60,11 @@ function requireLazily(name: string): unknown {
   return isSeldomUsed ? new Proxy({}, { get: (_, key) => require(name)[key] }) : require(name);
 }
 
-/** With no `job`, it uses no cache. */
-function load(job: Job | null): { readonly script: vm.Script; readonly program: Program } {
+function load(job: Job, isCached = true): { readonly script: vm.Script; readonly program: Program } {
+  const bundlePath = bundlePathOf(job);
   // The bundle is ASCII, and Latin-1 is the quickest way to decode that.
   const source = fs.readFileSync(bundlePath, "latin1");
-  const cachedData = job ? fs.readFileSync(cachePathOf(job)) : undefined;
+  const cachedData = isCached ? fs.readFileSync(cachePathOf(job)) : undefined;
   const script = new vm.Script(source, { filename: bundlePath, cachedData });
   return { script, program: script.runInThisContext()(requireLazily, bundlePath) };
 }
@@ -76,4 +85,4 @@ function launch(...leadingWords: string[]): void {
   if (flagsByJob[job] && !isShortRun(words)) require("node:v8").setFlagsFromString(flagsByJob[job]);
 }
 
-export = { bundlePath, cachePathOf, jobs: Object.keys(flagsByJob), launch, load };
+export = { bundlePathOf, cachePathOf, jobs: Object.keys(flagsByJob), launch, load };
