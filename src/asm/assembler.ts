@@ -9,7 +9,7 @@ import { Lines } from "./directives/lines.js";
 import { Macros } from "./directives/macros.js";
 import { assign, freezeOperands } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
-import { Instructions } from "./instructions/instructions.js";
+import { Instructions, type Template } from "./instructions/instructions.js";
 import { LineCache } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
@@ -45,7 +45,7 @@ export class Assembler {
   inlineProvenance: Provenance | null = null;
   source: Source;
   /** Holds lines of one statement, outside IT blocks. */
-  private readonly lineCache = new LineCache<Replay>();
+  private readonly lineCache = new LineCache<Replay, Template>();
   private readonly actions: Actions;
   private readonly atEnd: { readonly provenance: Provenance; readonly work: () => void }[] = [];
   private isReading = false;
@@ -58,7 +58,7 @@ export class Assembler {
     readonly dialect: Dialect,
     readonly options: AssemblyOptions,
   ) {
-    this.output = new Output(section);
+    this.output = new Output(section, !options.keepsProvenance);
     this.symbols = new Symbols(program, this.output, this);
     this.instructions = new Instructions(this);
     this.lines = new Lines(this, options.dwarfVersion);
@@ -107,6 +107,11 @@ export class Assembler {
   forgetLines(): void {
     this.lineCache.clear();
     this.instructions.forgetSelections();
+  }
+
+  /** Says that the statement just read would take any label in the place of its last operand, which is at `offset`. */
+  keepOpening(template: Template, offset: number): void {
+    if (offset === this.lineCache.openingEnd) this.lineCache.keepOpening(template);
   }
 
   stopReading(): void {
@@ -182,7 +187,8 @@ export class Assembler {
 
   /** Reads up to the end of a statement, or takes a whole line from the cache. */
   private readLine(source: Source): void {
-    const { codes, view } = source.parser;
+    const { lineCache } = this;
+    const { codes } = source.parser;
     const start = source.offset;
     source.statementStart = start;
     // This is what is left after most labels.
@@ -191,16 +197,33 @@ export class Assembler {
       return;
     }
     // What starts in the first column is a label.
-    const end = codes[start] <= 32 && this.instructions.isRoutine() ? source.lineEnd() : -1;
-    const cached = end < 0 ? null : this.lineCache.find(view, start, end);
-    if (cached === null) {
-      const replay = this.perform(source.read("Head"), source);
-      if (replay !== null && source.offset === end) this.lineCache.keep(view, start, end, replay);
+    if (codes[start] > 32 || !this.instructions.isRoutine()) {
+      lineCache.pass();
+      this.perform(source.read("Head"), source);
       return;
     }
-    source.passLine(end);
+    const cached = lineCache.find(codes, start);
+    if (cached === null) {
+      this.readNewLine(source);
+      return;
+    }
+    source.passLine(lineCache.end);
     if (typeof cached === "number") this.instructions.addBits(cached);
     else cached();
+  }
+
+  private readNewLine(source: Source): void {
+    const { lineCache } = this;
+    const template = lineCache.findOpening();
+    const name = template === null ? undefined : source.parser.tryParse("LastLabel", lineCache.openingEnd);
+    let replay: Replay | null;
+    if (template === null || name === undefined || this.symbols.registerNamed(name) >= 0)
+      replay = this.perform(source.read("Head"), source);
+    else {
+      source.passLine(source.parser.end);
+      replay = this.instructions.addNamed(template, name);
+    }
+    if (replay !== null && source.offset === lineCache.end) lineCache.keep(replay);
   }
 
   private perform(head: Head, source: Source): Replay | null {

@@ -1,10 +1,12 @@
 /**
- * Where statements go. Bytes that are known at once are gathered into long items, so that layout has little to walk.
+ * Where statements go. Bytes that are known at once, labels and their uses are gathered into long items, so that layout
+ * has little to walk.
  * A run is a stretch of output whose size is already certain: distances inside one are constants.
  */
 import { SectionType } from "../elf/constants.js";
 import { writeInstruction } from "../isa/encode.js";
-import { type Item, Label, type Section } from "../layout/program.js";
+import { type LabelUse, Mark, type Origins } from "../layout/passages.js";
+import { type Expression, type Item, Label, type Section } from "../layout/program.js";
 import { InputError } from "../support/errors.js";
 
 const CHUNK_BYTES = 16384;
@@ -40,9 +42,15 @@ export class Output {
   private chunk = new Uint8Array(0);
   private gatheredStart = 0;
   private gatheredEnd = 0;
+  private gatheredMarks: Mark[] = [];
+  /** Whether what is gathered has an instruction. */
   private gathersCode = false;
 
-  constructor(section: Section) {
+  constructor(
+    section: Section,
+    /** If not, labels are items of their own. */
+    private readonly makesPassages: boolean,
+  ) {
     this.part = this.partOf(section, 0);
     this.previous = this.part;
   }
@@ -87,14 +95,27 @@ export class Output {
 
   /** In the form that `encode` gives. */
   addInstruction(bits: number): void {
-    if (!this.part.endsWithInstruction) this.startCode();
-    const start = this.reserve(bits > 0xffff ? 4 : 2, true);
-    writeInstruction(this.chunk, start, bits);
+    if (!this.gathersCode || this.gatheredEnd + 4 > this.chunk.length) {
+      this.startCode();
+      this.prepare(4, true);
+    }
+    const sizeBytes = writeInstruction(this.chunk, this.gatheredEnd, bits);
+    this.gatheredEnd += sizeBytes;
+    this.part.offsetBytes += sizeBytes;
+  }
+
+  /** Follows `startCode`. */
+  addLabelUse(use: LabelUse, expression: Expression, sizeBytes: number, origins: Origins, textOffset: number): Mark {
+    if (!this.gathersCode) this.prepare(0, true);
+    const mark = new Mark(this.gatheredEnd, expression, use, origins, textOffset);
+    this.gatheredMarks.push(mark);
+    this.advance(sizeBytes);
+    return mark;
   }
 
   addInteger(value: bigint, sizeBytes: number): void {
     if (value !== 0n) this.requireContents();
-    const start = this.reserve(sizeBytes, false);
+    const start = this.reserve(sizeBytes);
     let word = Number(BigInt.asIntN(32, value));
     for (let index = 0; index < sizeBytes; index++) {
       if (index === 4) word = Number(BigInt.asIntN(32, value >> 32n));
@@ -105,14 +126,14 @@ export class Output {
   /** `bytes` has one to a character. */
   addText(bytes: string): void {
     if (this.part.section.type === SectionType.nobits && /[^\0]/.test(bytes)) this.requireContents();
-    const start = this.reserve(bytes.length, false);
+    const start = this.reserve(bytes.length);
     const { chunk } = this;
     for (let index = 0; index < bytes.length; index++) chunk[start + index] = bytes.charCodeAt(index);
   }
 
   addBytes(bytes: Uint8Array): void {
     if (this.part.section.type === SectionType.nobits && bytes.some((byte) => byte !== 0)) this.requireContents();
-    const start = this.reserve(bytes.length, false);
+    const start = this.reserve(bytes.length);
     this.chunk.set(bytes, start);
   }
 
@@ -122,10 +143,7 @@ export class Output {
     const { part } = this;
     part.endsWithInstruction = item.kind === "statement" || item.kind === "pool-load";
     if (!part.endsWithInstruction && sizeBytes & 1) part.mayBeOdd = true;
-    if (sizeBytes === UNKNOWN_SIZE) {
-      part.run = this.newRun();
-      part.offsetBytes = 0;
-    } else part.offsetBytes += sizeBytes;
+    this.advance(sizeBytes);
     return part.items.push(item) - 1;
   }
 
@@ -136,8 +154,11 @@ export class Output {
   }
 
   addLabel(label = new Label()): Label {
-    this.flush();
-    this.part.items.push({ kind: "label", label, provenance: null });
+    if (this.makesPassages) this.gatheredMarks.push(new Mark(this.gatheredEnd, label, null, null, 0));
+    else {
+      this.flush();
+      this.part.items.push({ kind: "label", label, provenance: null });
+    }
     return label;
   }
 
@@ -172,9 +193,12 @@ export class Output {
   }
 
   flush(): void {
-    const { chunk: bytes, gatheredStart: start, gatheredEnd: end } = this;
-    if (start === end) return;
-    this.part.items.push({ kind: "bytes", bytes, start, end, isCode: this.gathersCode, provenance: null });
+    const { chunk: bytes, gatheredStart: start, gatheredEnd: end, gathersCode: isCode, gatheredMarks: marks } = this;
+    if (marks.length > 0) {
+      this.part.items.push({ kind: "passage", bytes, start, end, isCode, marks, provenance: null });
+      this.gatheredMarks = [];
+    } else if (start < end) this.part.items.push({ kind: "bytes", bytes, start, end, isCode, provenance: null });
+    this.gathersCode = false;
     this.gatheredStart = end;
   }
 
@@ -197,21 +221,31 @@ export class Output {
     for (const [section, label] of this.starts) section.items.unshift({ kind: "label", label, provenance: null });
   }
 
-  /** Returns where in `chunk` the bytes go. */
-  private reserve(sizeBytes: number, isCode: boolean): number {
-    if (isCode !== this.gathersCode) {
-      this.flush();
-      this.gathersCode = isCode;
-    }
+  private advance(sizeBytes: number): void {
+    const { part } = this;
+    if (sizeBytes === UNKNOWN_SIZE) {
+      part.run = ++this.runCount;
+      part.offsetBytes = 0;
+    } else part.offsetBytes += sizeBytes;
+  }
+
+  /** Gets ready to gather so many bytes of code or data. */
+  private prepare(sizeBytes: number, isCode: boolean): void {
     if (this.gatheredEnd + sizeBytes > this.chunk.length) {
       this.flush();
       this.chunk = new Uint8Array(Math.max(sizeBytes, Math.min(CHUNK_BYTES, this.chunk.length * 2 + 64)));
       this.gatheredStart = 0;
       this.gatheredEnd = 0;
-    }
+    } else if (this.gathersCode ? !isCode : isCode && this.gatheredStart < this.gatheredEnd) this.flush();
+    this.gathersCode = isCode;
+    this.part.endsWithInstruction = isCode;
+  }
+
+  /** Returns where in `chunk` the data goes. */
+  private reserve(sizeBytes: number): number {
+    this.prepare(sizeBytes, false);
     const { part, gatheredEnd: start } = this;
     if (sizeBytes & 1) part.mayBeOdd = true;
-    part.endsWithInstruction = isCode;
     part.offsetBytes += sizeBytes;
     this.gatheredEnd = start + sizeBytes;
     return start;

@@ -1,6 +1,7 @@
 /** A text that is being read: a file, or what a macro or loop expands to. */
 import { AsmParser } from "../generated/asm.js";
 import type { Origin } from "../ir/instruction.js";
+import type { Origins } from "../layout/passages.js";
 import type { Provenance } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
@@ -19,15 +20,21 @@ export interface SourceOrigin {
 }
 
 /** How the lines of a text are known to the user. */
-interface Numbering {
-  readonly parser: AsmParser<Actions>;
-  readonly file: string;
-  readonly lineShift: number;
-  readonly hasColumns: boolean;
-}
+class Numbering implements Origins {
+  constructor(
+    readonly parser: AsmParser<Actions>,
+    private readonly file: string,
+    private readonly lineShift: number,
+    private readonly hasColumns: boolean,
+  ) {}
 
-function placeIn({ file, lineShift, hasColumns }: Numbering, line: number, column: number): Place {
-  return { file, line: line + lineShift, column: hasColumns ? column : 0 };
+  place(line: number, column: number): Place {
+    return { file: this.file, line: line + this.lineShift, column: this.hasColumns ? column : 0 };
+  }
+
+  provenanceAt(offset: number): Provenance {
+    return new StatementProvenance(this, offset);
+  }
 }
 
 /** Works out its line only if someone asks, which few do. */
@@ -45,7 +52,7 @@ class StatementProvenance implements Provenance {
     const { parser } = this.numbering;
     let start = this.offset;
     while (parser.text[start] === " " || parser.text[start] === "\t") start++;
-    return { ...placeIn(this.numbering, parser.lineOf(start), parser.columnOf(start)), debugNode: -1 };
+    return { ...this.numbering.place(parser.lineOf(start), parser.columnOf(start)), debugNode: -1 };
   }
 }
 
@@ -60,10 +67,9 @@ export class Source {
   laterRounds: Iterator<string> | null = null;
   parser: AsmParser<Actions>;
   private isMidStatement = false;
-  private knownLineEnd = 0;
   /** The source that holds the statement which the user wrote: the outermost use of a macro, or else this one. */
   readonly written: Source;
-  private numbering: Numbering;
+  numbering: Numbering;
 
   constructor(
     text: string,
@@ -84,7 +90,6 @@ export class Source {
     if (!round || round.done) return false;
     if (round.value !== this.parser.text) this.parser = new AsmParser(round.value, this.origin.file, this.actions);
     this.offset = 0;
-    this.knownLineEnd = 0;
     this.numbering = this.ownNumbering();
     return true;
   }
@@ -100,13 +105,6 @@ export class Source {
     return value;
   }
 
-  /** Just past the line that reading has reached. */
-  lineEnd(): number {
-    const { text } = this.parser;
-    if (this.offset >= this.knownLineEnd) this.knownLineEnd = text.indexOf("\n", this.offset) + 1 || text.length;
-    return this.knownLineEnd;
-  }
-
   passLine(lineEnd: number): void {
     this.offset = lineEnd;
     this.isMidStatement = false;
@@ -119,15 +117,20 @@ export class Source {
 
   /** Says that the next line is this one, as the preprocessor's line markers do. */
   renumber(file: string, line: number): void {
-    this.numbering = { ...this.numbering, file, lineShift: line - 1 - this.parser.lineOf(this.offset) };
+    this.numbering = new Numbering(
+      this.parser,
+      file,
+      line - 1 - this.parser.lineOf(this.offset),
+      !this.origin.isSubstituted,
+    );
   }
 
   provenance(offset = this.statementStart): Provenance {
-    return new StatementProvenance(this.numbering, offset);
+    return this.numbering.provenanceAt(offset);
   }
 
   placeInText(line: number, column: number): Place {
-    return placeIn(this.numbering, line, column);
+    return this.numbering.place(line, column);
   }
 
   /**
@@ -151,6 +154,6 @@ export class Source {
 
   private ownNumbering(): Numbering {
     const { file, line, isSubstituted } = this.origin;
-    return { parser: this.parser, file, lineShift: line - 1, hasColumns: !isSubstituted };
+    return new Numbering(this.parser, file, line - 1, !isSubstituted);
   }
 }

@@ -94,6 +94,11 @@ export class Symbols {
     return definition?.run === 0 ? BigInt(definition.offset) : label;
   }
 
+  /** As `reference`, for a name that has stood for this label before. */
+  referAgain(label: Label): Expression {
+    return label.definition?.isAssigned ? this.reference(label.name) : label;
+  }
+
   here(): Label {
     this.useCount++;
     return this.place(new Label());

@@ -18,6 +18,8 @@ export interface Word {
   readonly name: string;
   readonly register: number;
   readonly writeBack: boolean;
+  /** In the text, or -1 if it was not written. */
+  readonly start: number;
 }
 
 export interface Value {
@@ -106,8 +108,11 @@ export class Actions implements AsmActions<Actions> {
   Operands(operands: readonly Written[]): readonly Written[] {
     return operands;
   }
-  Word(name: string, writeBack: boolean): Word {
-    return { kind: "word", name, register: this.symbols.registerNamed(name), writeBack };
+  LastLabel(name: string): string {
+    return name;
+  }
+  Word(name: string, writeBack: boolean, start: number): Word {
+    return { kind: "word", name, register: this.symbols.registerNamed(name), writeBack, start };
   }
   Memory(parts: readonly Written[], writeBack: boolean): Written {
     return { kind: "memory", parts, writeBack };

@@ -204,6 +204,19 @@ export class Encoding implements Form {
     return bits;
   }
 
+  /** `bits` with the operand at `position`, which is not a register, changed; -1 if that does not fit. */
+  repack(bits: number, position: number, operands: readonly number[]): number {
+    const contents = this.codecs[position].encode(operands[position], operands);
+    if (contents < 0 || !this.isPredictable(operands)) return -1;
+    const slices = (this.slices ?? this.findSlices())[position];
+    let changed = bits;
+    for (let index = 0; index < slices.length; index++) {
+      const { lowBit, mask, valueShift } = slices[index];
+      changed = (changed & ~(mask << lowBit)) | (((contents >>> valueShift) & mask) << lowBit);
+    }
+    return changed >>> 0;
+  }
+
   /** The operands in bits that match the fixed ones, or null if this encoding does not allow them. */
   unpack(bits: number): number[] | null {
     const allSlices = this.slices ?? this.findSlices();

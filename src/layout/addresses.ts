@@ -1,6 +1,6 @@
 /** Where labels are, and what expressions over them come to, at the current stage of layout. */
 import { InputError } from "../support/errors.js";
-import type { Piece, Position } from "./pieces.js";
+import { Piece, type Position } from "./pieces.js";
 import { type Expression, Label, type Operation, type Operator, type Program, type Provenance } from "./program.js";
 
 /** `label - minus + constant`. The linker must supply whatever labels are left. */
@@ -61,7 +61,7 @@ export function isTemporary({ binding, name }: Label): boolean {
 }
 
 export class Addresses {
-  /** The labels that have pieces and belong in the symbol table, in order. */
+  /** The labels that have places and belong in the symbol table, in order. */
   readonly placedSymbols: Label[] = [];
   /** From a label of compiled code to the last piece that its symbol covers. */
   readonly lastPieces = new Map<Label, Piece>();
@@ -89,15 +89,26 @@ export class Addresses {
   define(label: Label, piece: Piece): void {
     if (label.name !== "" && this.isDefined(label))
       this.record(piece.provenance, new InputError(`${describe(label)} is defined twice`));
-    label.place = piece;
-    label.placedBy = this;
     piece.isLabelled = true;
+    this.place(label, piece);
+  }
+
+  /** For a label that is known to have no other definition. */
+  place(label: Label, position: Position): void {
+    label.place = position;
+    label.placedBy = this;
     if (!isTemporary(label)) this.placedSymbols.push(label);
+  }
+
+  /** Where the label itself is, as opposed to one that it stands for. */
+  placeOf(label: Label): Position | null {
+    return label.placedBy === this ? label.place : null;
   }
 
   /** The piece whose start the label itself names. */
   pieceOf(label: Label): Piece | null {
-    return label.placedBy === this ? label.place : null;
+    const place = this.placeOf(label);
+    return place instanceof Piece ? place : null;
   }
 
   isDefined(label: Label): boolean {
@@ -116,8 +127,8 @@ export class Addresses {
 
   /** Null for a label that is absolute or not in this object. */
   positionOf(label: Label): Position | null {
-    const piece = this.pieceOf(label);
-    if (piece) return piece;
+    const place = this.placeOf(label);
+    if (place) return place;
     const value = this.equateValue(label);
     const base = value?.label && !value.minus ? this.positionOf(value.label) : null;
     return base && value && { row: base.row, offsetBytes: base.offsetBytes + Number(value.constant) };

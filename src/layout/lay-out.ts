@@ -7,12 +7,12 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
+import { findDestinations } from "./passages.js";
 import { FarWay, Piece, Row } from "./pieces.js";
 import type { Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
 import { RowBuilder } from "./row-builder.js";
 import { fixedBytes, writeSource } from "./source-items.js";
-import { findReaching } from "./statements.js";
 import { SymbolTable } from "./symbols.js";
 import { writeTable } from "./tables.js";
 import { UnitBuilder } from "./unit-builder.js";
@@ -46,7 +46,10 @@ function buildRow(row: Row, addresses: Addresses): (() => void)[] {
 
 function settleAll(rows: readonly Row[], addresses: Addresses): void {
   // A size in one section may depend on distances in another.
-  const dependent = rows.length > 1 ? rows.filter((row) => row.stretchy.length > 0) : [];
+  const dependent =
+    rows.length > 1
+      ? rows.filter((row) => row.stretchy.length > 0 || row.narrowUses.some((mark) => !mark.destination))
+      : [];
   for (const row of rows) settle(row, addresses);
   for (let round = 0; ; round++) {
     const [changed] = dependent.filter((row) => settle(row, addresses));
@@ -162,7 +165,7 @@ export function layOut(program: Program): ObjectFile {
   const addresses = new Addresses(program);
   const rows = program.sections.map((section) => new Row(section, program.target));
   const plans = rows.flatMap((row) => buildRow(row, addresses));
-  for (const row of rows) findReaching(row, addresses);
+  for (const row of rows) findDestinations(row, addresses);
   for (const plan of plans) plan();
   settleAll(rows, addresses);
   checkSizes(rows);

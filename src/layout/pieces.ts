@@ -3,9 +3,9 @@
  * that allows one, so placing pools never changes the row.
  */
 import { alignUp } from "../ir/types.js";
-import type { Codec } from "../isa/codecs.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
+import type { Passage, PlacedMark } from "./passages.js";
 import type {
   CodeItem,
   Expression,
@@ -22,21 +22,15 @@ export interface Position {
   readonly offsetBytes: number;
 }
 
-const noBranches: readonly Branch[] = [];
-
-/** A 16-bit statement that must widen if a label in its section is too far away. */
-export interface Reaching {
-  readonly piece: Piece;
-  readonly destination: Piece;
-  readonly addend: number;
-  readonly isBranch: boolean;
-  /** For the distance, in the 16-bit form. */
-  readonly codec: Codec;
-  readonly operands: readonly number[];
+/** The room that an instruction has. */
+export interface Site extends Position {
+  readonly sizeBytes: number;
 }
 
+const noBranches: readonly Branch[] = [];
+
 /** Holds a branch, a table, a load or a source item, or else a run of instructions or source items of fixed size. */
-export class Piece implements Position {
+export class Piece implements Site {
   offsetBytes = 0;
   sizeBytes = 0;
   isLabelled = false;
@@ -54,6 +48,8 @@ export class Piece implements Position {
   source: SourceItem | null = null;
   /** Its source aligns or advances, so its size depends on its offset. */
   isPadding = false;
+  /** Its source, if that is one. */
+  passage: Passage | null = null;
   /** The branches that lead here, in order. */
   arrivals: readonly Branch[] = noBranches;
   /** A run, as a range of the row's `instructions`. */
@@ -244,6 +240,17 @@ export class Pool {
 
 export type InstructionItem = Extract<CodeItem, { kind: "instruction" }>;
 
+/** Gives every mark its offset, and returns the size of the whole. */
+function measurePassage({ start, end, marks }: Passage, offsetBytes: number): number {
+  let shiftBytes = offsetBytes - start;
+  for (let index = 0; index < marks.length; index++) {
+    const mark = marks[index];
+    mark.offsetBytes = mark.index + shiftBytes;
+    shiftBytes += mark.sizeBytes;
+  }
+  return end + shiftBytes - offsetBytes;
+}
+
 export class Row {
   readonly pieces: Piece[] = [];
   readonly instructions: InstructionItem[] = [];
@@ -254,9 +261,10 @@ export class Row {
   readonly tables: Table[] = [];
   readonly constants: Constant[] = [];
   /** Source pieces whose size depends on an expression. */
-  stretchy: Piece[] = [];
-  /** Taken out of `stretchy`, since they need no expression evaluated in each round. */
-  readonly reaching: Reaching[] = [];
+  readonly stretchy: Piece[] = [];
+  /** The instructions among the passages' marks, and those of them that have two sizes. */
+  readonly labelUses: PlacedMark[] = [];
+  readonly narrowUses: PlacedMark[] = [];
   pools: Pool[] = [];
   sizeBytes = 0;
   alignBytes: number;
@@ -276,6 +284,7 @@ export class Row {
       const piece = pieces[index];
       piece.offsetBytes = offsetBytes;
       if (piece.isPadding) piece.sizeBytes = piece.sizeAt(offsetBytes);
+      else if (piece.passage !== null) piece.sizeBytes = measurePassage(piece.passage, offsetBytes);
       offsetBytes += piece.sizeBytes;
       const { pool } = piece;
       if (pool === null) continue;

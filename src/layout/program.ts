@@ -6,7 +6,8 @@ import { SectionFlag, SectionType } from "../elf/constants.js";
 import type { Origin } from "../ir/instruction.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
-import type { Piece } from "./pieces.js";
+import type { Mark } from "./passages.js";
+import type { Position } from "./pieces.js";
 
 /** What an assembler knows of a label's value before layout. */
 export interface Definition {
@@ -30,7 +31,7 @@ export class Label {
   visibility: "default" | "hidden" | "protected" = "default";
   // Notes of the last assembler and the last layout to define the label. Maps of them cost a tenth of assembling.
   definition: Definition | null = null;
-  place: Piece | null = null;
+  place: Position | null = null;
   placedBy: object | null = null;
 
   constructor(readonly name = "") {}
@@ -138,6 +139,15 @@ export type SourceItem = { readonly provenance: Provenance | null } & (
       readonly start: number;
       readonly end: number;
       readonly isCode: boolean;
+    }
+  /** Bytes with labels and instructions between them. Only for sections with no compiled code. */
+  | {
+      readonly kind: "passage";
+      readonly bytes: Uint8Array;
+      readonly start: number;
+      readonly end: number;
+      readonly isCode: boolean;
+      readonly marks: readonly Mark[];
     }
   /** `count` little-endian copies of `value`. */
   | { readonly kind: "fill"; readonly count: Expression; readonly unitBytes: number; readonly value: bigint }

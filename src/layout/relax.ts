@@ -5,11 +5,11 @@ import type { Addresses } from "./addresses.js";
 import { removeNeedlessBranches, turnPairs } from "./branch-pairs.js";
 import { resetBranches, routeBranches } from "./branches.js";
 import { bindLoads, leadAllLoads, prunePools } from "./loads.js";
+import { widenMarks } from "./passages.js";
 import type { Row } from "./pieces.js";
 import { placePools } from "./pool-sites.js";
 import { type CompiledCode, Label } from "./program.js";
 import { stretch } from "./source-items.js";
-import { widenReaching } from "./statements.js";
 import { dispatcherBody, fitTables, resetTables, tablesWorthADispatcher } from "./tables.js";
 import { instructionItem, type UnitBuilder } from "./unit-builder.js";
 
@@ -28,7 +28,7 @@ export function unsettled(row: Row): InputError {
 function growOnce(row: Row, addresses: Addresses): boolean {
   row.measure();
   addresses.forgetValues();
-  let hasChanged = widenReaching(row);
+  let hasChanged = widenMarks(row, addresses);
   for (const piece of row.stretchy) if (stretch(piece, addresses)) hasChanged = true;
   if (fitTables(row)) hasChanged = true;
   return routeBranches(row) || hasChanged;
@@ -36,7 +36,8 @@ function growOnce(row: Row, addresses: Addresses): boolean {
 
 /** Grows pieces until all but the loads fit. Returns whether any changed. */
 function growPieces(row: Row, addresses: Addresses): boolean {
-  for (let round = 0; round < MAX_ROUNDS + row.pieces.length; round++) if (!growOnce(row, addresses)) return round > 0;
+  const mostRounds = MAX_ROUNDS + row.pieces.length + row.narrowUses.length;
+  for (let round = 0; round < mostRounds; round++) if (!growOnce(row, addresses)) return round > 0;
   throw unsettled(row);
 }
 

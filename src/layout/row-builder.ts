@@ -95,7 +95,7 @@ export class RowBuilder {
 
   private raiseAlignment(item: SourceItem): void {
     const { row } = this;
-    const isCode = item.kind === "statement" || (item.kind === "bytes" && item.isCode);
+    const isCode = item.kind === "statement" || ((item.kind === "bytes" || item.kind === "passage") && item.isCode);
     const isAlignable = isCode && (row.section.flags & SectionFlag.alloc) !== 0;
     row.alignBytes = Math.max(row.alignBytes, item.kind === "align" ? item.alignBytes : isAlignable ? 2 : 1);
   }

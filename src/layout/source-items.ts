@@ -5,9 +5,10 @@ import { fail, InputError } from "../support/errors.js";
 import { encodeLeb128 } from "../support/leb128.js";
 import { Feature, has } from "../target/target.js";
 import type { Addresses } from "./addresses.js";
+import { startPassage, writePassage } from "./passages.js";
 import { instructionOf, type Piece, type Row } from "./pieces.js";
 import type { Expression, SourceItem } from "./program.js";
-import { leastStatementBytes, mayWiden, needsWidening, writeStatement } from "./statements.js";
+import { leastStatementBytes, mayWiden, needsWidening, statementBits } from "./statements.js";
 import type { Writer } from "./writer.js";
 
 type ItemOf<Kind> = Extract<SourceItem, { kind: Kind }>;
@@ -52,6 +53,10 @@ export function startSource(item: SourceItem, piece: Piece, addresses: Addresses
     case "bytes":
     case "value":
       piece.sizeBytes = fixedBytes(item);
+      return false;
+    case "passage":
+      piece.passage = item;
+      startPassage(item, piece.row, addresses);
       return false;
     case "fill":
       if (typeof item.count !== "bigint") return true;
@@ -119,7 +124,8 @@ function writeRelocation(item: ItemOf<"relocation">, piece: Piece, writer: Write
 }
 
 function isZero(item: SourceItem, addresses: Addresses): boolean {
-  if (item.kind === "bytes") return item.bytes.subarray(item.start, item.end).every((byte) => byte === 0);
+  if (item.kind === "bytes" || item.kind === "passage")
+    return item.bytes.subarray(item.start, item.end).every((byte) => byte === 0);
   if (item.kind === "value" || item.kind === "leb128") return addresses.constantOf(item.value, "the value") === 0n;
   if (item.kind === "fill") return item.value === 0n;
   return (item.kind === "align" || item.kind === "advance") && !item.fillByte;
@@ -148,7 +154,9 @@ function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
     writer.begin(item.isCode ? "code" : "data", piece.sizeBytes, item.provenance);
     writer.raw(item.bytes, item.start, item.end);
   } else if (kind === "statement") {
-    writeStatement(item, piece, writer);
+    writer.bits(statementBits(item, piece, writer), item.provenance);
+  } else if (kind === "passage") {
+    writePassage(item, piece, writer);
   } else if (kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
     writeNops(item, piece, writer);
   } else {

@@ -40,14 +40,14 @@ export class SymbolTable {
     };
     addresses.placedSymbols.forEach(add);
     addresses.program.symbols.forEach((label) => {
-      if (addresses.pieceOf(label) || isTemporary(label)) return;
+      if (addresses.placeOf(label) || isTemporary(label)) return;
       if (addresses.isDefined(label) || label.binding === "global") add(label);
     });
   }
 
   of(label: Label): ObjectSymbol {
     // Text names a section by a label at its start. An offset from that must outlive the merging of entries.
-    const place = label.name === "" ? this.addresses.pieceOf(label) : undefined;
+    const place = label.name === "" ? this.addresses.placeOf(label) : undefined;
     if (place?.offsetBytes === 0 && place.row.section.flags & SectionFlag.merge) {
       return this.ofSection(this.sectionOf(place.row));
     }
@@ -106,7 +106,7 @@ export class SymbolTable {
   private sizeOf(label: Label): number {
     const { addresses } = this;
     const last = addresses.lastPieces.get(label);
-    if (last) return last.endBytes - present(addresses.pieceOf(label)).offsetBytes;
+    if (last) return last.endBytes - present(addresses.placeOf(label)).offsetBytes;
     const stated = addresses.program.sizes.get(label);
     if (stated !== undefined) return Number(addresses.constantOf(stated, `the size of ${describe(label)}`));
     const meant = addresses.equateValue(label);

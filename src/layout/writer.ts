@@ -72,7 +72,7 @@ export class Writer {
 
   /** `bl`, left to the linker unless the callee is local and in this section. */
   call(given: Label, addend: number, provenance: Provenance | null): void {
-    const place = given.binding === "local" ? this.addresses.pieceOf(given) : undefined;
+    const place = given.binding === "local" ? this.addresses.placeOf(given) : undefined;
     if (place?.row === this.row && this.row.sizeBytes < CALL_REACH_BYTES) {
       this.branch("bl", place.offsetBytes + addend, 4, provenance);
     } else {

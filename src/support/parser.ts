@@ -84,8 +84,6 @@ export abstract class GeneratedParser<Actions, Results> {
   end = 0;
   /** The text, a byte per character: 128 for all that is not ASCII, and an end mark. Faster to read than a string. */
   readonly codes: Uint8Array;
-  /** The same, for reading several at once. */
-  readonly view: DataView;
   protected value: unknown = null;
   protected abstract readonly grammarText: string;
   private lineNumber = 1;
@@ -101,7 +99,6 @@ export abstract class GeneratedParser<Actions, Results> {
     codes.write(text.replace(/[\u0080-\uffff]/g, "\x80"), "latin1");
     codes[text.length] = END_OF_TEXT;
     this.codes = new Uint8Array(codes.buffer, codes.byteOffset, codes.length);
-    this.view = new DataView(codes.buffer, codes.byteOffset, codes.length);
     this.nextLineStart = this.lineAfter(0);
   }
 

@@ -97,3 +97,7 @@ for (const [cpu, syntax, condition] of [
 test("`stm sp!` counts upwards, though GNU as makes it a push", (t) => {
   t.is(codeOf(".syntax unified; stmia sp!, {r0, r1}"), "ade80300");
 });
+
+test("`blx` to a register is not taken for a call like the one before", (t) => {
+  t.is(codeOf(".syntax unified\n\tblx one\n\tblx two\n\tblx r3\n\tblx r4\none: two:").slice(16), "9847a047");
+});

@@ -4,15 +4,14 @@ import { LineCache } from "../../src/asm/line-cache.js";
 
 /** Keeps each line as its own meaning, and returns what was found for each. */
 function lookUp(lines) {
-  const bytes = Buffer.from(lines.join(""), "latin1");
-  const codes = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const codes = Buffer.from(lines.join(""), "latin1");
   const cache = new LineCache();
   let end = 0;
   return lines.map((line) => {
     const start = end;
     end += line.length;
-    const found = cache.find(codes, start, end);
-    if (found === null) cache.keep(codes, start, end, line);
+    const found = cache.find(codes, start);
+    if (found === null) cache.keep(line);
     return found;
   });
 }
@@ -29,7 +28,7 @@ test("a line is found exactly when it came before", (t) => {
 });
 
 test("a line with the hash of another is not taken for it", (t) => {
-  // Among this many, some share the hash's 31 bits.
+  // There are more of them than slots.
   const lines = Array.from({ length: 200_000 }, (_, number) => `\tmovw r0, #${(number * 2654435761) % 2 ** 32}\n`);
   t.true(lookUp(lines).every((found) => found === null));
 });
@@ -37,4 +36,18 @@ test("a line with the hash of another is not taken for it", (t) => {
 test("a line that is not ASCII is never kept, since its codes do not spell it", (t) => {
   const lines = [' .ascii "\x80"\n', "\t\x80 and more\n"];
   t.deepEqual(lookUp([...lines, ...lines]), [null, null, null, null]);
+});
+
+test("an opening is found for any last word, until the cache is cleared", (t) => {
+  const lines = ["\tcbz r0, one\n", "\tcbz r0, another\n", "\tcbz r1, one\n"];
+  const cache = new LineCache();
+  const openingOf = (line) => {
+    cache.find(Buffer.from(line), 0);
+    return cache.findOpening();
+  };
+  t.is(openingOf(lines[0]), null);
+  cache.keepOpening("r0");
+  t.deepEqual(lines.map(openingOf), ["r0", "r0", null]);
+  cache.clear();
+  t.is(openingOf(lines[1]), null);
 });

@@ -18,7 +18,13 @@ const registerIn = (written: Written | undefined): number => (written?.kind === 
 const isZeroShift = (written: Written | undefined): boolean =>
   written?.kind === "shift" && written.amount.kind === "value" && written.amount.value === 0n;
 
-const word = (name: string, register: number): Written => ({ kind: "word", name, register, writeBack: false });
+const word = (name: string, register: number): Written => ({
+  kind: "word",
+  name,
+  register,
+  writeBack: false,
+  start: -1,
+});
 
 function spelt(stem: string, ...written: Written[]): Spelling {
   return { operations: operationsWithMnemonic(stem), written };

@@ -3,19 +3,14 @@ import { writesPc } from "../../isa/effects.js";
 import { chooseEncoding, encodeAs, writeInstruction } from "../../isa/encode.js";
 import { whyNoForm } from "../../isa/explain.js";
 import { floatImmediate } from "../../isa/immediates.js";
-import type { Instruction } from "../../isa/instruction.js";
-import {
-  bytesItem,
-  type Expression,
-  type Item,
-  Label,
-  type Provenance,
-  type SymbolicOperand,
-} from "../../layout/program.js";
+import { Condition, type Instruction } from "../../isa/instruction.js";
+import { LabelUse, type Mark } from "../../layout/passages.js";
+import { bytesItem, type Expression, type Item, Label, type Provenance } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { D0, PC, S0, SP } from "../../target/registers.js";
 import type { Target } from "../../target/target.js";
 import type { Assembler, Replay } from "../assembler.js";
+import type { Dialect } from "../options.js";
 import { UNKNOWN_SIZE } from "../output.js";
 import type { Written } from "../syntax.js";
 import { floatBits } from "../text.js";
@@ -35,7 +30,7 @@ function certainSize({ instruction, form }: Selection, target: Target): number {
 }
 
 function mayBeLabel(written: Written): boolean {
-  if (written.kind === "word") return !written.writeBack;
+  if (written.kind === "word") return written.register < 0 && !written.writeBack;
   return written.kind === "value" && !written.hasHash && written.part === "value" && typeof written.value === "object";
 }
 
@@ -46,20 +41,25 @@ function labelSlotOf(written: readonly Written[]): number {
   const first = written[0];
   const second = written[1];
   if (first.kind !== "word" || first.register < 0 || first.writeBack) return -1;
-  return mayBeLabel(second) && !(second.kind === "word" && second.register >= 0) ? first.register + 1 : -1;
+  return mayBeLabel(second) ? first.register + 1 : -1;
 }
 
 /** What instructions that differ only in their label have in common. */
-interface LabelUse {
-  readonly instruction: Instruction;
-  readonly position: number;
+export interface Template {
+  readonly use: LabelUse;
+  /** As `certainSize` gives it. */
   readonly sizeBytes: number;
-  readonly target: Target;
+  /** Whether what kind of symbol the label is can change the instruction. */
+  readonly heedsSymbol: boolean;
 }
 
-function labelUseOf(selection: Selection, target: Target): LabelUse {
+function templateOf(selection: Selection, target: Target, dialect: Dialect): Template {
   const { instruction, symbolic } = selection;
-  return { instruction, position: symbolic[0].position, sizeBytes: certainSize(selection, target), target };
+  return {
+    use: new LabelUse(instruction, symbolic[0].position, target),
+    sizeBytes: certainSize(selection, target),
+    heedsSymbol: dialect !== "smallest" && (instruction.operation === "b" || instruction.operation === "adr"),
+  };
 }
 
 /** The move that can stand in for loading a constant from a pool. */
@@ -81,7 +81,7 @@ function moveFor(load: Instruction, value: bigint, target: Target, isSmallest: b
 export class Instructions {
   readonly blocks: ItBlocks;
   private readonly selector: Selector;
-  private readonly labelUses = new Map<Mnemonic, LabelUse[]>();
+  private readonly templates = new Map<Mnemonic, Template[]>();
 
   constructor(private readonly assembler: Assembler) {
     this.blocks = new ItBlocks(assembler);
@@ -94,7 +94,7 @@ export class Instructions {
   }
 
   forgetSelections(): void {
-    this.labelUses.clear();
+    this.templates.clear();
   }
 
   /** The result, if there is one, holds outside IT blocks. */
@@ -109,7 +109,7 @@ export class Instructions {
     const insideIt = blocks.enter(mnemonic, expected, target);
     const written = assembler.read("Operands");
     const slot = insideIt ? -1 : labelSlotOf(written);
-    const earlier = slot < 0 ? undefined : this.labelUses.get(mnemonic)?.[slot];
+    const earlier = slot < 0 ? undefined : this.templates.get(mnemonic)?.[slot];
     if (earlier) return this.addLike(earlier, written[written.length - 1]);
     const { isUnified } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
@@ -141,22 +141,33 @@ export class Instructions {
   }
 
   private remember(selection: Selection, { mnemonic, target }: Request, slot: number): void {
-    const uses = this.labelUses.get(mnemonic) ?? [];
-    this.labelUses.set(mnemonic, uses);
-    uses[slot] = labelUseOf(selection, target);
+    const uses = this.templates.get(mnemonic) ?? [];
+    this.templates.set(mnemonic, uses);
+    uses[slot] = templateOf(selection, target, this.assembler.dialect);
   }
 
   /** An instruction that differs from an earlier one only in its label needs no selecting. */
-  private addLike(use: LabelUse, label: Written): Replay | null {
-    const { symbols, options } = this.assembler;
-    if (label.kind === "value" && typeof label.value === "object") this.addLabelUse(use, label.value);
+  private addLike(template: Template, label: Written): Replay | null {
+    const { assembler } = this;
+    if (label.kind === "value" && typeof label.value === "object") this.addLabelUse(template, label.value);
     if (label.kind !== "word") return null;
-    const { name } = label;
-    this.addLabelUse(use, symbols.reference(name));
-    // Only calls are worth keeping. A conditional one may join an implicit IT block, so it depends on what precedes it.
-    return options.implicitIt || use.instruction.operation !== "bl"
-      ? null
-      : () => this.addLabelUse(use, symbols.reference(name));
+    // A conditional branch may join an implicit IT block, so it depends on what precedes it.
+    if (!assembler.options.implicitIt || template.use.instruction.condition === Condition.al)
+      assembler.keepOpening(template, label.start);
+    return this.addNamed(template, label.name);
+  }
+
+  addNamed(template: Template, name: string): Replay | null {
+    const { symbols } = this.assembler;
+    const label = symbols.reference(name);
+    this.addLabelUse(template, label);
+    // Only calls repeat enough to be worth keeping.
+    if (template.use.instruction.operation !== "bl" || !(label instanceof Label) || label.name === "") return null;
+    return this.repetition(template, label);
+  }
+
+  private repetition(template: Template, label: Label): Replay {
+    return () => this.addLabelUse(template, this.assembler.symbols.referAgain(label));
   }
 
   private readIt(spelling: string): Replay | null {
@@ -179,7 +190,7 @@ export class Instructions {
     if (pooled !== null) this.addPoolLoad(selection, pooled, request.target);
     else if (symbolic.length === 0) return this.addKnown(selection, request.target);
     else if (symbolic[0].use === "label")
-      this.addLabelUse(labelUseOf(selection, request.target), symbolic[0].expression);
+      this.addLabelUse(templateOf(selection, request.target, this.assembler.dialect), symbolic[0].expression);
     else this.addSymbolic(selection, request);
     return null;
   }
@@ -233,14 +244,33 @@ export class Instructions {
       this.reviseLater(() => this.withValuesKnown(statement, { ...request, widthBytes: Math.max(0, sizeBytes) }));
   }
 
-  private addLabelUse({ instruction, position, sizeBytes, target }: LabelUse, expression: Expression): void {
-    const { provenance, dialect } = this.assembler;
-    const operand: SymbolicOperand = { position, expression, use: "label" };
-    const statement: Statement = { kind: "statement", instruction, operand, target, provenance };
-    this.addItem(statement, sizeBytes);
-    const mayChange = dialect !== "smallest" && (instruction.operation === "b" || instruction.operation === "adr");
-    if (mayChange && !(expression instanceof Label && expression.name.startsWith(".L")))
-      this.reviseLater(this.withSymbolKnown.bind(this, statement, operand));
+  private addLabelUse({ use, sizeBytes, heedsSymbol }: Template, expression: Expression): void {
+    const { assembler } = this;
+    const mayChange = heedsSymbol && !(expression instanceof Label && expression.name.startsWith(".L"));
+    if (assembler.options.keepsProvenance) {
+      this.addLabelStatement(use, expression, sizeBytes, mayChange);
+      return;
+    }
+    const { lines, output } = assembler;
+    const { numbering, statementStart } = assembler.source.written;
+    output.startCode();
+    if (lines.isWatching) lines.beforeInstruction();
+    const mark = output.addLabelUse(use, expression, sizeBytes, numbering, statementStart);
+    if (mayChange) this.reviseMarkLater(mark, use);
+  }
+
+  private addLabelStatement(use: LabelUse, expression: Expression, sizeBytes: number, mayChange: boolean): void {
+    const { provenance } = this.assembler;
+    this.addItem(use.statement(expression, provenance), sizeBytes);
+    if (!mayChange) return;
+    this.reviseLater(() => this.finalUse(use, expression).statement(this.finalAddress(use, expression), provenance));
+  }
+
+  private reviseMarkLater(mark: Mark, use: LabelUse): void {
+    this.assembler.later(() => {
+      mark.use = this.finalUse(use, mark.expression);
+      mark.expression = this.finalAddress(use, mark.expression);
+    });
   }
 
   /** Replaces the last item when every symbol is known. */
@@ -268,25 +298,26 @@ export class Instructions {
     throw new InputError("these operands must be constants that do not depend on the final addresses");
   }
 
-  /** The linker may replace a global, so a branch to one needs its full reach; and an address of code is odd. */
-  private withSymbolKnown(statement: Statement, operand: SymbolicOperand): Item {
-    const { symbols, dialect } = this.assembler;
-    const { instruction, target } = statement;
-    const { expression } = operand;
-    const label = typeof expression === "object" && "left" in expression ? expression.left : expression;
-    if (!(label instanceof Label)) return statement;
-    if (instruction.operation === "adr") {
-      const isOdd = dialect === "gnu" && label.type === "function" && symbols.isDefined(label);
-      return isOdd
-        ? { ...statement, operand: { ...operand, expression: symbols.operate("+", expression, 1n) } }
-        : statement;
-    }
-    const isReplaceable = label.binding === "global" && (label.visibility === "default" || dialect === "llvm");
-    const wide = { ...instruction, widthBytes: 4 };
-    return isReplaceable && instruction.widthBytes === 0 && chooseEncoding(wide, target)
-      ? { ...statement, instruction: wide }
-      : statement;
+  /** The linker may replace a global, so a branch to one needs its full reach. */
+  private finalUse(use: LabelUse, expression: Expression): LabelUse {
+    const label = symbolIn(expression);
+    if (!use.isBranch || label?.binding !== "global" || use.instruction.widthBytes !== 0) return use;
+    return label.visibility === "default" || this.assembler.dialect === "llvm" ? use.widened() : use;
   }
+
+  /** An address of code is odd. */
+  private finalAddress(use: LabelUse, expression: Expression): Expression {
+    const { symbols, dialect } = this.assembler;
+    const label = symbolIn(expression);
+    const isOdd = !use.isBranch && dialect === "gnu" && label?.type === "function" && symbols.isDefined(label);
+    return isOdd ? symbols.operate("+", expression, 1n) : expression;
+  }
+}
+
+/** The label in `label` or `label + offset`. */
+function symbolIn(expression: Expression): Label | null {
+  const label = typeof expression === "object" && "left" in expression ? expression.left : expression;
+  return label instanceof Label ? label : null;
 }
 
 /** Layout encodes a statement again, so one in another form than it would pick is given as bytes. */
