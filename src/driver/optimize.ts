@@ -16,7 +16,7 @@ import { type IrPass, irPasses } from "./passes.js";
 
 export function parseAndVerify({ name, text }: TextInput, ledger: Ledger): Module {
   const module = ledger.step("parse", null, () => parseModule(text, name));
-  ledger.step("verify", null, () => verifyModule(module));
+  ledger.step("verify", null, () => verifyModule(module, true));
   return module;
 }
 

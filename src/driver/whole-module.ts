@@ -152,7 +152,7 @@ class ModuleCompiler {
           .calleesOf(node)
           .map((callee) => [callee, this.conventionBetween(node, callee, promises[callee.index], done[callee.index])]),
       );
-      const key = `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}`;
+      const key = this.searches ? `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}` : "";
       if (this.latest[node.index]?.key !== key) {
         const selected =
           this.selected[node.index] ?? selectFunction(node.legal, context, this.first[node.index], this.lookup);

@@ -3,9 +3,13 @@
  * a conditional branch 256 either way, and a jump 2 KB. It starts from the order of structured code, the smaller side
  * of each branch first, and then moves chains toward the branches that miss them.
  */
+
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import { bytesOf } from "../machine/size.js";
+import { present } from "../support/errors.js";
 import { Dominators } from "../support/graph.js";
+import { concatenated } from "../support/lists.js";
+import { int32s } from "../support/slab.js";
 import { chainBlocks } from "./fall-through.js";
 
 /** A little short of the true reaches, since pools and wide branches will come between. */
@@ -27,10 +31,9 @@ function bodyBytes(block: MachineBlock, machine: MachineFunction): number {
 function putSmallerSidesFirst(machine: MachineFunction): void {
   const dominators = new Dominators(machine.blocks);
   const weights = machine.blocks.map(({ instructions }) => instructions.length);
-  for (const block of dominators.order.toReversed()) {
-    const parent = dominators.parent(block);
-    if (parent !== null) weights[parent.index] += weights[block.index];
-  }
+  const { order } = dominators;
+  for (let rank = order.length - 1; rank > 0; rank--)
+    weights[present(dominators.parent(order[rank])).index] += weights[order[rank].index];
   const weightOf = ({ index, predecessors }: MachineBlock): number =>
     predecessors.length > 1 ? Infinity : weights[index];
   for (const block of machine.blocks) {
@@ -65,9 +68,9 @@ class ChainOrder {
   private evaluationsLeft: number;
 
   constructor(chains: readonly MachineBlock[][], machine: MachineFunction) {
-    const chainOf = new Int32Array(machine.blocks.length);
-    const offsets = new Int32Array(machine.blocks.length);
-    const ends = new Int32Array(machine.blocks.length);
+    const chainOf = int32s(machine.blocks.length);
+    const offsets = int32s(machine.blocks.length);
+    const ends = int32s(machine.blocks.length);
     this.sizes = chains.map((chain, index) =>
       chain.reduce((offset, block, at) => {
         const falls = at + 1 < chain.length;
@@ -97,7 +100,7 @@ class ChainOrder {
       });
     }
     this.order = chains.map((_, index) => index);
-    this.starts = new Int32Array(chains.length);
+    this.starts = int32s(chains.length);
     this.evaluationsLeft = EVALUATIONS_PER_BRANCH * Math.max(this.branches.length, 100);
   }
 
@@ -149,7 +152,8 @@ class ChainOrder {
 }
 
 /** A narrow one, that is. */
-function isLoneReturn({ instructions: [first], isPinned }: MachineBlock, { target }: MachineFunction): boolean {
+function isLoneReturn({ instructions, isPinned }: MachineBlock, { target }: MachineFunction): boolean {
+  const first = instructions[0];
   const { kind } = first.opcode;
   return (kind === "return" || kind === "unreachable") && !isPinned && bytesOf(first, target) <= 2;
 }
@@ -158,10 +162,12 @@ function isLoneReturn({ instructions: [first], isPinned }: MachineBlock, { targe
 function spreadReturns(machine: MachineFunction): void {
   const blocks: MachineBlock[] = [];
   const copiesOf = new Map<MachineBlock, MachineBlock[]>();
-  for (const [index, block] of machine.blocks.slice().entries()) {
+  const isReturn = (block: MachineBlock): boolean => isLoneReturn(block, machine);
+  for (let index = 0, count = machine.blocks.length; index < count; index++) {
+    const block = machine.blocks[index];
     blocks.push(block);
     const next = machine.blocks[index + 1];
-    const position = block.successors.findLastIndex((each) => isLoneReturn(each, machine));
+    const position = block.successors.findLastIndex(isReturn);
     if (position < 0 || block.successors.includes(next) || (!isFork(block) && block.terminator.opcode.kind !== "jump"))
       continue;
     const original = block.successors[position];
@@ -174,8 +180,8 @@ function spreadReturns(machine: MachineFunction): void {
     blocks.push(copy);
     copiesOf.set(original, (copiesOf.get(original) ?? [original]).concat(copy));
   }
-  machine.setBlocks(blocks);
   if (copiesOf.size === 0) return;
+  machine.setBlocks(blocks);
   const offsets = [0];
   for (const block of blocks) offsets.push(offsets[block.index] + bodyBytes(block, machine));
   for (const block of blocks.filter(isFork)) {
@@ -199,6 +205,6 @@ export function orderBlocks(machine: MachineFunction, rounds: number): void {
     search.improve(rounds);
     chains = search.order.map((index) => chains[index]);
   }
-  machine.setBlocks(chains.flat());
+  machine.setBlocks(concatenated(chains));
   spreadReturns(machine);
 }

@@ -40,10 +40,10 @@ function asSetter(
   target: Target,
 ): MachineInstruction | null {
   const { operands, opcode, name } = earlier;
-  const [tested, against] = compare.operands;
+  const tested = compare.operands[0];
   if (earlier.equals(compare)) return earlier;
   if (earlier.condition !== Condition.al || earlier.defCount !== 1) return null;
-  const isZeroTest = compare.name === "cmp.i" && against === 0 && (needed & (C | V)) === 0;
+  const isZeroTest = compare.name === "cmp.i" && compare.operands[1] === 0 && (needed & (C | V)) === 0;
   if (earlier.boundary !== null) {
     return isZeroTest && operands[0] === tested && earlier.boundary.convention?.testsResult ? earlier : null;
   }
@@ -85,11 +85,11 @@ function reuseFlags(block: MachineBlock, position: number, needed: number, targe
   const inputs = readSet(compare);
   const isOnlyForBranch = position === block.instructions.length - 2 && (block.liveOut & ALL_FLAGS) === 0;
   const passed: MachineInstruction[] = [];
-  let [current, at] = [block, position - 1];
-  for (let isClear = true; passed.length < MAX_LOOKBACK; at--) {
+  let current = block;
+  for (let at = position - 1, isClear = true; passed.length < MAX_LOOKBACK; at--) {
     if (at < 0) {
       if (current.predecessors.length !== 1 || current.isPinned || !isClear) return false;
-      [current] = current.predecessors;
+      current = current.predecessors[0];
       at = current.instructions.length - 1;
     }
     const earlier = current.instructions[at];
@@ -139,7 +139,7 @@ export function removeCompares({ blocks, target }: MachineFunction): boolean {
     const { instructions } = block;
     let live = liveBefore(block.terminator, block.liveOut);
     for (let position = instructions.length - 2; position >= 0; position--) {
-      const { name } = instructions[position];
+      const { name } = instructions[position].opcode;
       if ((name === "cmp.i" || name === "cmp.r") && reuseFlags(block, position, live & ALL_FLAGS, target))
         changed = true;
       else live = liveBefore(instructions[position], live);
@@ -154,8 +154,9 @@ export function branchOnZero({ blocks, target }: MachineFunction): void {
   for (const { instructions, terminator, liveOut } of blocks) {
     if (terminator.opcode.kind !== "branch" || (terminator.condition !== eq && terminator.condition !== ne)) continue;
     const at = instructions.findLastIndex((instruction) => flagsWritten(instruction) & Z);
-    const [register, against] = instructions[at]?.operands ?? [];
-    if (instructions[at]?.name !== "cmp.i" || against !== 0 || register >= 8 || liveOut & ALL_FLAGS) continue;
+    if (at < 0 || instructions[at].name !== "cmp.i") continue;
+    const register = instructions[at].operands[0];
+    if (instructions[at].operands[1] !== 0 || register >= 8 || liveOut & ALL_FLAGS) continue;
     const between = instructions.slice(at + 1, -1);
     if (
       instructions[at].condition !== Condition.al ||

@@ -12,7 +12,9 @@ export function removeDeadInstructions(machine: MachineFunction): void {
   for (let isStale = true; isStale; ) {
     computeLiveness(machine);
     isStale = false;
-    for (const block of machine.blocks) {
+    const { blocks } = machine;
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
       const { instructions } = block;
       let live = block.liveOut;
       let kept = instructions.length;
@@ -24,7 +26,7 @@ export function removeDeadInstructions(machine: MachineFunction): void {
         instructions[--kept] = instruction;
       }
       if (kept > 0) instructions.splice(0, kept);
-      isStale ||= (block.liveIn & ~live & ~STACK) !== 0 && kept > 0 && block.index > 0;
+      isStale ||= (block.liveIn & ~live & ~STACK) !== 0 && kept > 0 && index > 0;
       assignFlagEffects(instructions, block.liveOut);
     }
   }

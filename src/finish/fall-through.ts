@@ -2,29 +2,35 @@
  * Chains blocks so that as many as possible fall into a successor: each one that does saves a jump. That is a maximum
  * matching between blocks and successors, with any cycle then cut.
  */
+
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
+import { int32s } from "../support/slab.js";
 
 /** Bounds the search for an augmenting path, and so the recursion. */
 const MAX_DETOUR = 12;
 
-function fallCandidates({ terminator, successors, index }: MachineBlock): MachineBlock[] {
+/** A successor that only this block reaches is of no use to any other; otherwise the earlier one keeps branches short. */
+function rankAfter(index: number, next: MachineBlock): number {
+  return (next.index <= index ? 2e9 : next.predecessors.length > 1 ? 1e9 : 0) + next.index;
+}
+
+function fallCandidates(block: MachineBlock): MachineBlock[] {
+  const { terminator, successors, index } = block;
   const { kind } = terminator.opcode;
-  const candidates =
-    kind === "jump" || kind === "branch" || kind === "branch-zero"
-      ? successors
-      : successors.slice(0, kind === "indirect" && terminator.useCount === 0 ? 1 : 0);
-  // A successor that only this block reaches is of no use to any other; otherwise the earlier one keeps branches short.
-  const rank = (next: MachineBlock): number =>
-    (next.index <= index ? 2e9 : next.predecessors.length > 1 ? 1e9 : 0) + next.index;
-  return candidates.filter((next) => next.index !== index).sort((a, b) => rank(a) - rank(b));
+  const first = successors[0];
+  if (kind === "jump" || (kind === "indirect" && terminator.useCount === 0)) return first === block ? [] : [first];
+  if (kind !== "branch" && kind !== "branch-zero") return [];
+  const second = successors[1];
+  if (first === block || second === block) return successors.filter((next) => next !== block);
+  return rankAfter(index, first) <= rankAfter(index, second) ? [first, second] : [second, first];
 }
 
 /** Needs the blocks in reverse postorder. The entry's chain is first, and the rest keep that order. */
 export function chainBlocks({ blocks }: MachineFunction): MachineBlock[][] {
   const candidates = blocks.map(fallCandidates);
-  const follower = new Int32Array(blocks.length).fill(-1);
-  const leader = new Int32Array(blocks.length).fill(-1);
-  const visitedBy = new Int32Array(blocks.length).fill(-1);
+  const follower = int32s(blocks.length).fill(-1);
+  const leader = int32s(blocks.length).fill(-1);
+  const visitedBy = int32s(blocks.length).fill(-1);
   const closesCycle = (from: number, to: number): boolean => {
     let at = to;
     // Walking back from the other end too stops the search at the shorter of two chains.
@@ -49,18 +55,17 @@ export function chainBlocks({ blocks }: MachineFunction): MachineBlock[][] {
     return false;
   };
   // Forks take their private successors first. Then last blocks first, since a join lies best after its last arm.
-  for (const { index } of blocks) {
-    const [first] = candidates[index];
-    if (first?.predecessors.length === 1) link(index, first.index);
-  }
+  candidates.forEach((options, index) => {
+    if (options.length > 0 && options[0].predecessors.length === 1) link(index, options[0].index);
+  });
   for (const forward of [true, false]) {
     for (let index = blocks.length - 1; index >= 0; index--) {
-      const [first] = candidates[index];
-      if (follower[index] < 0 && first !== undefined && first.index > index === forward) match(index, index, 0);
+      const options = candidates[index];
+      if (follower[index] < 0 && options.length > 0 && options[0].index > index === forward) match(index, index, 0);
     }
   }
   const chains: MachineBlock[][] = [];
-  for (const { index } of blocks) {
+  for (let index = 0; index < blocks.length; index++) {
     if (leader[index] >= 0) continue;
     const chain: MachineBlock[] = [];
     for (let at = index; at >= 0; at = follower[at]) chain.push(blocks[at]);

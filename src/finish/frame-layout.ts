@@ -2,14 +2,16 @@
  * Where everything in a frame lies. From the top: stack arguments, pushed argument registers, saved core registers,
  * slots that the same push fills, saved floats, other slots (the busiest lowest), outgoing arguments.
  */
+
 import { alignUp } from "../ir/types.js";
 import { ARGUMENT_REGISTERS, FRAME_POINTER } from "../machine/convention.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
-import { CORE_REGISTERS, floatUnits, LINK, STACK, writeSet } from "../machine/register-set.js";
+import { CORE_REGISTERS, FLOAT_REGISTERS, floatUnits, LINK, STACK, writeSet } from "../machine/register-set.js";
 import { bytesOf } from "../machine/size.js";
 import type { Slot } from "../machine/source.js";
 import { countOnes, lowMask, positionsOf, trailingZeros } from "../support/bits.js";
+import { uint8s } from "../support/slab.js";
 import { LOW_REGISTERS, S0 } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 
@@ -25,24 +27,33 @@ export class FrameNeeds {
   returns = false;
   needsAlignedStack = false;
   outgoingBytes = 0;
+  /** Whether it names any slot, stack arguments included. */
+  usesStack = false;
   readonly slotUses = new Map<Slot, number>();
   /** It jumps away after its epilogue, which must therefore restore lr itself. */
   leavesWithLink = false;
 
-  constructor(machine: MachineFunction, isTailCall: (instruction: MachineInstruction) => boolean) {
+  constructor(machine: MachineFunction, tailCalls: ReadonlySet<MachineBlock>) {
     const canReturn = returningBlocks(machine);
     const jumpsByCall = !has(machine.target, Feature.thumb2);
     let bytes = 0;
-    for (const { index, instructions, successors } of machine.blocks) {
-      for (const instruction of instructions) {
-        this.noteStack(instruction);
+    machine.blocks.forEach((block, index) => {
+      const { instructions, successors } = block;
+      const tailCall = tailCalls.has(block) ? instructions.length - 2 : -1;
+      for (let at = 0; at < instructions.length; at++) {
+        const instruction = instructions[at];
+        const { kind } = instruction.opcode;
+        if (instruction.slot !== null || instruction.source !== null || instruction.boundary !== null)
+          this.noteStack(instruction);
         if (jumpsByCall) bytes += bytesOf(instruction, machine.target);
-        if (!canReturn[index] || instruction.opcode.kind === "entry") continue;
-        this.noteWrites(instruction, isTailCall(instruction));
-        if (jumpsByCall && instruction.opcode.kind === "table") this.written |= LINK;
+        if (!canReturn[index] || kind === "entry") continue;
+        const written = writeSet(instruction);
+        this.written |= written & CORE_REGISTERS & ~STACK & ~(at === tailCall ? LINK : 0);
+        if (written & FLOAT_REGISTERS || instruction.name === "vpop") this.noteFloats(instruction);
+        if (jumpsByCall && kind === "table") this.written |= LINK;
       }
       bytes += successors.length > 2 ? 2 * successors.length : 0;
-    }
+    });
     this.returns = canReturn[0] === 1;
     this.leavesWithLink ||= machine.convention.pushedRegisters > 0 && machine.convention.results.includes(3);
     if (bytes > FAR_JUMP_BYTES && !has(machine.target, Feature.baseline)) this.written |= LINK;
@@ -53,6 +64,7 @@ export class FrameNeeds {
   private noteStack({ slot: accessed, source, boundary }: MachineInstruction): void {
     const slot = accessed ?? source?.slot;
     if (slot?.kind === "local" || slot?.kind === "spill") this.slotUses.set(slot, (this.slotUses.get(slot) ?? 0) + 1);
+    if (slot) this.usesStack = true;
     if (slot && (slot.alignBytes > 4 || (slot.kind === "incoming" && accessed === null))) this.needsAlignedStack = true;
     if (boundary === null) return;
     this.needsAlignedStack ||= boundary.needsAlignedStack;
@@ -60,9 +72,8 @@ export class FrameNeeds {
     this.outgoingBytes = Math.max(this.outgoingBytes, alignUp(boundary.stackBytes, 4));
   }
 
-  private noteWrites(instruction: MachineInstruction, isTailCall: boolean): void {
+  private noteFloats(instruction: MachineInstruction): void {
     const { operands, boundary, name } = instruction;
-    this.written |= writeSet(instruction) & CORE_REGISTERS & ~STACK & ~(isTailCall ? LINK : 0);
     for (let at = 0; at < instruction.defCount; at++)
       if (operands[at] >= S0) this.writtenFloats |= floatUnits(operands[at]);
     if (name === "vpop") this.writtenFloats |= floatUnits(operands[0] & 0xff);
@@ -72,12 +83,13 @@ export class FrameNeeds {
 
 /** By block index. What happens on the way to a dead end need not be undone. */
 function returningBlocks({ blocks }: MachineFunction): Uint8Array {
-  const canReturn = new Uint8Array(blocks.length);
+  const canReturn = uint8s(blocks.length);
   const pending = blocks.filter(({ terminator }) => terminator.opcode.kind === "return");
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
     if (canReturn[block.index]) continue;
     canReturn[block.index] = 1;
-    for (const from of block.predecessors) pending.push(from);
+    const { predecessors } = block;
+    for (let at = 0; at < predecessors.length; at++) pending.push(predecessors[at]);
   }
   return canReturn;
 }

@@ -36,8 +36,9 @@ const MAX_STEPS = 4;
 const MAX_DOUBTFUL_TAIL_CALLS = 2;
 
 /** The return that follows the block's last call directly, if there is one. */
-function returnAfterCall({ instructions, terminator, successors }: MachineBlock): MachineInstruction | null {
-  if (instructions.at(-2)?.opcode.kind !== "call") return null;
+function returnAfterCall({ instructions, successors }: MachineBlock): MachineInstruction | null {
+  if (instructions.length < 2 || instructions[instructions.length - 2].opcode.kind !== "call") return null;
+  const terminator = instructions[instructions.length - 1];
   const next = terminator.opcode.kind === "jump" ? successors[0].instructions[0] : terminator;
   return next.opcode.kind === "return" ? next : null;
 }
@@ -216,13 +217,13 @@ function chooseTailCalls(
     !has(machine.target, Feature.baseline) && lastCall(block).boundary?.callee !== null;
   const required = candidates.filter((block) => lastCall(block).boundary?.tail === "must");
   const isRequired = ({ boundary }: MachineInstruction): boolean => boundary?.tail === "must";
-  if (machine.blocks.some((block) => block.instructions.some(isRequired) && !required.includes(block))) {
+  if (
+    machine.hasMustTail &&
+    machine.blocks.some((block) => block.instructions.some(isRequired) && !required.includes(block))
+  ) {
     fail("a musttail call is not followed by its return");
   }
-  const needsWith = (blocks: readonly MachineBlock[]): FrameNeeds => {
-    const calls = new Set(blocks.map(lastCall));
-    return new FrameNeeds(machine, (instruction) => calls.has(instruction));
-  };
+  const needsWith = (blocks: readonly MachineBlock[]): FrameNeeds => new FrameNeeds(machine, new Set(blocks));
   if (
     allowsJumps &&
     machine.subject.prototype.attributes.get("disable-tail-calls") !== "true" &&
@@ -241,6 +242,7 @@ function chooseTailCalls(
 
 interface FramePlan {
   readonly tailCalls: ReadonlySet<MachineBlock>;
+  readonly usesStack: boolean;
   readonly layout: FrameLayout;
   /** Its clobbers lack what the epilogues will disturb. */
   readonly frame: Frame;
@@ -258,15 +260,16 @@ export function planFrame(machine: MachineFunction, allowsTailCalls: boolean): F
     needsAlignedStack: needs.needsAlignedStack,
     returns: needs.returns,
   };
-  return { tailCalls, layout, frame };
+  return { tailCalls, usesStack: needs.usesStack, layout, frame };
 }
 
 export function buildFrame(machine: MachineFunction, allowsTailCalls: boolean): Frame {
   const { clobbers } = machine.convention;
-  const { tailCalls, layout, frame } = planFrame(machine, allowsTailCalls);
+  const { tailCalls, usesStack, layout, frame } = planFrame(machine, allowsTailCalls);
   const builder = new FrameBuilder(machine, layout, clobbers);
   const [entry] = machine.blocks;
-  entry.instructions = entry.instructions.filter((instruction) => !layout.redundantStores.has(instruction));
+  if (layout.redundantStores.size > 0)
+    entry.instructions = entry.instructions.filter((instruction) => !layout.redundantStores.has(instruction));
   entry.instructions.splice(1, 0, ...builder.prologue());
   for (const block of tailCalls) builder.leaveByJump(block, present(returnAfterCall(block)));
   const exits = machine.blocks.filter(({ terminator }) => terminator.opcode.list === "read");
@@ -284,6 +287,6 @@ export function buildFrame(machine: MachineFunction, allowsTailCalls: boolean): 
     instructions[instructions.length - 1] = terminator.with(terminator.operands.with(-1, kept | relied));
   }
   if (tailCalls.size > 0) machine.relink();
-  new StackAccess(machine, layout.offsets).resolve();
+  if (usesStack) new StackAccess(machine, layout.offsets).resolve();
   return { ...frame, clobbers: changed };
 }

@@ -8,6 +8,7 @@ import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { ALL_FLAGS, flagsWritten, STACK, writeSet } from "../machine/register-set.js";
 import { bytesOf } from "../machine/size.js";
+import { concatenated } from "../support/lists.js";
 import { SP } from "../target/registers.js";
 import { Feature, has, type Target } from "../target/target.js";
 import { endWithJump } from "./tidy.js";
@@ -17,6 +18,7 @@ const MAX_FORCED = 16;
 
 /** The arm's instructions under the condition, or null if one cannot be predicated. */
 function predicated(arm: MachineBlock, condition: number, liveOtherwise: number): MachineInstruction[] | null {
+  if (arm.predecessors.length > 1 || arm.isPinned || arm.terminator.opcode.kind !== "jump") return null;
   const body = arm.instructions.slice(0, -1);
   // Layout may rewrite a literal's load, so it runs either way, if its register is free.
   const runsAlways = (each: MachineInstruction): boolean =>
@@ -27,13 +29,7 @@ function predicated(arm: MachineBlock, condition: number, liveOtherwise: number)
     !each.opcode.hasSideEffects &&
     !flagsWritten(each) &&
     !(writeSet(each) & STACK);
-  if (
-    arm.predecessors.length > 1 ||
-    arm.isPinned ||
-    arm.terminator.opcode.kind !== "jump" ||
-    !body.every((each) => isFit(each) || runsAlways(each))
-  )
-    return null;
+  if (!body.every((each) => isFit(each) || runsAlways(each))) return null;
   return body.map((each) =>
     runsAlways(each) ? each : Object.assign(each.with(each.operands), { condition, flags: "keep" as const }),
   );
@@ -51,7 +47,8 @@ function testsZero({ instructions, terminator, liveOut }: MachineBlock): boolean
 }
 
 function convert(fork: MachineBlock, isForced: boolean, target: Target): boolean {
-  const [first, second] = fork.successors;
+  const first = fork.successors[0];
+  const second = fork.successors[1];
   const join = first.successors[0] === second ? second : second.successors[0] === first ? first : first.successors[0];
   const arms = fork.successors.filter((arm) => arm !== join);
   if (join === undefined || arms.some((arm) => arm.successors[0] !== join || arm.instructions.length > MAX_FORCED))
@@ -64,7 +61,7 @@ function convert(fork: MachineBlock, isForced: boolean, target: Target): boolean
     ),
   );
   if (bodies.includes(null)) return false;
-  const body = bodies.flatMap((each) => each ?? []);
+  const body = concatenated(bodies.filter((each) => each !== null));
   const before = arms.reduce((sum, arm) => sum + totalBytes(arm.instructions, target), testsZero(fork) ? -2 : 0);
   const after =
     totalBytes(body, target) +

@@ -6,6 +6,7 @@
  *     ldr r0, =0x40013404 ... =0x40013408 =>  ldr r0, =0x40013404 ... adds r1, r0, #4
  *     cmp r0, #0; bne ...; movs r0, #0    =>  cmp r0, #0; bne ...
  */
+
 import { Condition } from "../isa/instruction.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
@@ -15,6 +16,7 @@ import { bytesOf, narrowest } from "../machine/size.js";
 import { distanceBetween, type Slot, type Source } from "../machine/source.js";
 import { trailingZeros } from "../support/bits.js";
 import { Dominators } from "../support/graph.js";
+import { int32s } from "../support/slab.js";
 import { S0, SP } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 
@@ -47,7 +49,7 @@ class ValueTracker {
   private valueCount = 0;
   private state: State = [];
   /** By register: the one that this block last copied it from. It counts only while the two hold the same value. */
-  private readonly copiedFrom = new Int32Array(SP);
+  private readonly copiedFrom = int32s(SP);
 
   constructor(private readonly machine: MachineFunction) {
     for (const { instructions } of machine.blocks) {

@@ -41,25 +41,37 @@ export class Line {
 /** Replaces copies and constants by real instructions. Needs liveness. */
 export function expandPseudos(machine: MachineFunction): void {
   const loadCounts = new Map<Source, number>();
-  for (const { instructions } of machine.blocks) {
-    for (const { source } of instructions)
-      if (source !== null) loadCounts.set(source, (loadCounts.get(source) ?? 0) + 1);
-  }
-  for (const block of machine.blocks) {
-    const liveAfter = liveAfterEach(block);
-    const expanded: MachineInstruction[] = [];
-    block.instructions.forEach((instruction, at) => {
+  const { blocks, target } = machine;
+  const loaders = blocks.filter(({ instructions }) => {
+    let loads = false;
+    for (let at = 0; at < instructions.length; at++) {
+      const instruction = instructions[at];
       const { opcode, operands, source } = instruction;
-      if (opcode.kind === "copy") expanded.push(instruction.become(copyName(operands[0], operands[1]), operands));
-      else if (opcode.kind !== "constant" || source === null) expanded.push(instruction);
+      if (opcode.kind === "copy") instructions[at] = instruction.become(copyName(operands[0], operands[1]), operands);
+      if (source === null) continue;
+      loadCounts.set(source, (loadCounts.get(source) ?? 0) + 1);
+      loads = true;
+    }
+    return loads;
+  });
+  for (const block of loaders) {
+    const { instructions } = block;
+    const expanded: MachineInstruction[] = [];
+    let live = block.liveOut;
+    for (let at = instructions.length - 1; at >= 0; at--) {
+      const instruction = instructions[at];
+      const { source } = instruction;
+      if (source === null || instruction.opcode.kind !== "constant") expanded.push(instruction);
       else {
         const prefersPool = (loadCounts.get(source) ?? 0) >= POOL_WORTHY_LOADS;
-        expanded.push(...expandConstant(instruction, source, liveAfter[at], machine.target, prefersPool));
+        const steps = expandConstant(instruction, source, live, target, prefersPool);
+        for (let step = steps.length - 1; step >= 0; step--) expanded.push(steps[step]);
       }
-    });
-    block.instructions = expanded;
-    assignFlagEffects(block.instructions, block.liveOut);
+      live = liveBefore(instruction, live);
+    }
+    block.instructions = expanded.reverse();
   }
+  for (const { instructions, liveOut } of blocks) assignFlagEffects(instructions, liveOut);
 }
 
 function isPredicated({ condition, opcode }: MachineInstruction): boolean {
@@ -92,7 +104,7 @@ class Lister {
     });
     this.marks.forEach((mark, index) => {
       const line = this.lines[this.firstLines[index]];
-      if (mark) line.marks = [...line.marks, mark];
+      if (mark) line.marks = line.marks === noMarks ? [mark] : [...line.marks, mark];
     });
   }
 
@@ -122,24 +134,25 @@ class Lister {
   private listBody(block: MachineBlock): void {
     const { instructions, terminator, successors } = block;
     const liveAfter = liveAfterEach(block);
+    const jumpsOut = terminator.opcode.kind === "indirect" && terminator.useCount === 0;
     let gluedUntil = 0;
     for (let at = 0; at < instructions.length - 1; at++) {
       const instruction = instructions[at];
-      if (instruction.opcode.kind === "entry") continue;
+      const { kind } = instruction.opcode;
+      if (kind === "entry") continue;
       if (at >= gluedUntil && isPredicated(instruction)) {
         const conditions = itBlockAt(instructions, at);
         this.add(instruction.beside("it", [conditions[0], itMask(conditions)]), liveBefore(instruction, liveAfter[at]));
         gluedUntil = at + conditions.length;
       }
-      const jumpsOut =
-        terminator.opcode.kind === "indirect" && terminator.useCount === 0 && instruction.opcode.kind === "assembly";
-      this.add(instruction, liveAfter[at], jumpsOut ? successors : null).isGlued = at < gluedUntil;
+      this.add(instruction, liveAfter[at], jumpsOut && kind === "assembly" ? successors : null).isGlued =
+        at < gluedUntil;
     }
   }
 
   private listExit({ terminator, successors, liveOut }: MachineBlock, next: MachineBlock | undefined): void {
     const { kind } = terminator.opcode;
-    let [last] = successors;
+    let last = successors[0];
     if (kind === "branch" || kind === "branch-zero") {
       const inverts = successors[0] === next;
       const branch = terminator.with(terminator.operands);
@@ -163,9 +176,9 @@ export function listLines(machine: MachineFunction): Line[] {
 export function listingBytes(lines: readonly Line[]): number {
   const pooled = new Set<Source>();
   let bytes = 0;
-  for (const { instruction, bytes: own } of lines) {
-    const { source, operands } = instruction;
-    bytes += own;
+  for (let at = 0; at < lines.length; at++) {
+    const { source, operands } = lines[at].instruction;
+    bytes += lines[at].bytes;
     if (source === null || pooled.has(source)) continue;
     pooled.add(source);
     bytes += POOL_ENTRY_BYTES * (operands[0] >= D0 ? 2 : 1);

@@ -20,24 +20,23 @@ export class StackAccess {
 
   /** Needs the prologue and epilogues in place, so that liveness shows which registers are free. */
   resolve(): void {
-    const users = this.machine.blocks.filter(({ instructions }) =>
-      instructions.some(({ slot, source }) => slot !== null || source?.slot),
-    );
-    if (users.length > 0) computeLiveness(this.machine);
-    for (const block of users) {
+    computeLiveness(this.machine);
+    for (const block of this.machine.blocks) {
+      if (!block.instructions.some(({ slot, source }) => slot !== null || source?.slot)) continue;
       const liveAfter = liveAfterEach(block);
-      block.instructions = block.instructions.flatMap((instruction, at) => {
+      const resolved: MachineInstruction[] = [];
+      block.instructions.forEach((instruction, at) => {
         const { slot, source, operands } = instruction;
-        if (slot !== null) return this.access(instruction, slot, liveAfter[at]);
-        if (!source?.slot) return instruction;
-        return this.address(
-          instruction,
-          operands[0],
-          this.baseOf(source.slot),
-          this.offsetOf(source.slot) + source.value,
-          liveAfter[at],
-        );
+        if (slot !== null) resolved.push(...this.access(instruction, slot, liveAfter[at]));
+        else if (!source?.slot) resolved.push(instruction);
+        else {
+          const offsetBytes = this.offsetOf(source.slot) + source.value;
+          resolved.push(
+            ...this.address(instruction, operands[0], this.baseOf(source.slot), offsetBytes, liveAfter[at]),
+          );
+        }
       });
+      block.instructions = resolved;
     }
   }
 
@@ -85,7 +84,8 @@ export class StackAccess {
       resolved.slot = null;
       return resolved;
     };
-    if (this.fits(through(base, offsetBytes), liveAfter)) return [through(base, offsetBytes)];
+    const direct = through(base, offsetBytes);
+    if (this.fits(direct, liveAfter)) return [direct];
     const live = liveBefore(instruction, liveAfter);
     const reserved = (this.machine.hasDynamicStack ? 1 << FRAME_POINTER : 0) | this.machine.target.reservedRegisters;
     const free = instruction.opcode.loads && data < S0 ? setOf(data) : LOW_REGISTERS & ~live & ~reserved;

@@ -6,14 +6,14 @@ import { areIndependent } from "../machine/dependence.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";
 import { ALL_FLAGS, flagsRead, flagsWritten, liveBefore } from "../machine/register-set.js";
-import { addTo } from "../support/lists.js";
+import { addTo, concatenated } from "../support/lists.js";
 import { endWithJump } from "./tidy.js";
 
 const MAX_SINK_DISTANCE = 5;
 
 export function hashOf({ opcode, operands, condition, source, slot, boundary }: MachineInstruction): number {
   let hash = opcode.id * 31 + condition + (source?.value ?? 0) * 7 + (slot?.id ?? 0) * 131;
-  for (const operand of operands) hash = (Math.imul(hash, 33) + operand) | 0;
+  for (let at = 0; at < operands.length; at++) hash = (Math.imul(hash, 33) + operands[at]) | 0;
   const name = (boundary?.callee ?? source?.symbol)?.name ?? "";
   // Names that passes make share their endings, and mangled ones are long: the last few letters, then ever fewer.
   for (let back = 1; back <= name.length; back += 1 + (back >> 2))
@@ -36,7 +36,7 @@ function classesOf(
   const classes: Ending[][] = [];
   for (const ending of endings) {
     const key = hashOf(ending.instruction) ^ salt(ending);
-    const known = buckets.get(key)?.find(([first]) => isSame(first, ending));
+    const known = buckets.get(key)?.find((members) => isSame(members[0], ending));
     if (known) known.push(ending);
     else if (ending.instruction.equals(ending.instruction)) addTo(buckets, key, classes[classes.push([ending]) - 1]);
   }
@@ -85,7 +85,7 @@ function mergeInto(machine: MachineFunction, join: MachineBlock, pending: Machin
     (from) => from.terminator.opcode.kind === "jump" && from.successors[0] === join && from !== join,
   );
   if (sources.length < 2) return;
-  const endings = sources.flatMap((block) => sinkableIn(block, (join.liveIn & ALL_FLAGS) !== 0));
+  const endings = concatenated(sources.map((block) => sinkableIn(block, (join.liveIn & ALL_FLAGS) !== 0)));
   const taken = new Set<MachineBlock>();
   const classes = classesOf(
     endings,
@@ -95,7 +95,7 @@ function mergeInto(machine: MachineFunction, join: MachineBlock, pending: Machin
   for (const candidates of classes.sort((a, b) => b.length - a.length)) {
     const members = candidates.filter(({ block }, at) => !taken.has(block) && candidates[at - 1]?.block !== block);
     if (members.length < 2) continue;
-    const [{ instruction: kept, block: first }] = members;
+    const { instruction: kept, block: first } = members[0];
     const shared = machine.addBlock();
     shared.instructions = [kept, first.terminator.beside("jump", [])];
     shared.successors = [join];

@@ -4,9 +4,8 @@ import type { MachineBlock, MachineFunction } from "../machine/function.js";
 function finalDestination(start: MachineBlock): MachineBlock {
   let block = start;
   // The bound ends an empty loop.
-  for (let hops = 0; hops < 16 && !block.isPinned && block.instructions[0].opcode.kind === "jump"; hops++) {
-    [block] = block.successors;
-  }
+  for (let hops = 0; block.instructions[0].opcode.kind === "jump" && hops < 16 && !block.isPinned; hops++)
+    block = block.successors[0];
   return block;
 }
 
@@ -15,28 +14,36 @@ export function endWithJump(block: MachineBlock, target: MachineBlock): void {
   block.successors = [target];
 }
 
+function shortenEdges(block: MachineBlock): void {
+  const { kind } = block.terminator.opcode;
+  if (kind === "indirect") return;
+  block.successors = block.successors.map(finalDestination);
+  if (kind !== "branch" && kind !== "branch-zero") return;
+  const taken = block.successors[0];
+  const other = block.successors[1];
+  if (taken === other || other.instructions[0].opcode.kind === "unreachable") endWithJump(block, taken);
+  else if (taken.instructions[0].opcode.kind === "unreachable") endWithJump(block, other);
+}
+
+/** A block that it takes in is left with no instructions. Returns whether there is any. */
+function takeInFollowers(block: MachineBlock): boolean {
+  const { instructions } = block;
+  let tookAny = false;
+  while (instructions.length > 0 && instructions[instructions.length - 1].opcode.kind === "jump") {
+    const next = block.successors[0];
+    if (next.predecessors.length > 1 || next.isPinned || next === block) break;
+    instructions.pop();
+    for (const instruction of next.instructions) instructions.push(instruction);
+    block.successors = next.successors;
+    next.instructions = [];
+    tookAny = true;
+  }
+  return tookAny;
+}
+
 export function tidyBlocks(machine: MachineFunction): void {
-  for (const block of machine.blocks) {
-    const { kind } = block.terminator.opcode;
-    if (kind === "indirect") continue;
-    block.successors = block.successors.map(finalDestination);
-    if (kind !== "branch" && kind !== "branch-zero") continue;
-    const [taken, other] = block.successors;
-    const isDeadEnd = ({ instructions }: MachineBlock): boolean => instructions[0].opcode.kind === "unreachable";
-    if (taken === other || isDeadEnd(other)) endWithJump(block, taken);
-    else if (isDeadEnd(taken)) endWithJump(block, other);
-  }
+  machine.blocks.forEach(shortenEdges);
   machine.relink();
-  const isMerged = new Uint8Array(machine.blocks.length);
-  for (const block of machine.blocks) {
-    while (!isMerged[block.index] && block.terminator.opcode.kind === "jump") {
-      const [next] = block.successors;
-      if (next.predecessors.length > 1 || next.isPinned || next === block) break;
-      block.instructions.pop();
-      for (const instruction of next.instructions) block.instructions.push(instruction);
-      block.successors = next.successors;
-      isMerged[next.index] = 1;
-    }
-  }
-  machine.setBlocks(machine.blocks.filter(({ index }) => !isMerged[index]));
+  if (machine.blocks.filter(takeInFollowers).length > 0)
+    machine.setBlocks(machine.blocks.filter(({ instructions }) => instructions.length > 0));
 }

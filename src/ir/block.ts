@@ -27,7 +27,8 @@ export class Block {
 
   /** One per edge, so a block can repeat. */
   get successors(): readonly Block[] {
-    return this.last !== null && this.last.op !== "phi" ? this.last.targets : noBlocks;
+    const { last } = this;
+    return last !== null && last.op !== "phi" ? last.targets : noBlocks;
   }
 
   /** A snapshot, safe to iterate while editing. Hot loops follow `first` and `next` instead. */
@@ -104,7 +105,10 @@ export class Block {
   }
 
   private addEdges(targets: readonly Block[]): void {
-    for (const { predecessors } of targets) if (predecessors.at(-1) !== this) predecessors.push(this);
+    for (let at = 0; at < targets.length; at++) {
+      const { predecessors } = targets[at];
+      if (predecessors.length === 0 || predecessors[predecessors.length - 1] !== this) predecessors.push(this);
+    }
   }
 
   private removeEdges(targets: readonly Block[]): void {

@@ -62,7 +62,7 @@ export class Builder {
   }
 
   call(callee: Value, prototype: Prototype, values: readonly Value[], signature: Signature | null = null): Instruction {
-    const call = this.emit("call", prototype.type.result, [callee, ...values]);
+    const call = this.emit("call", prototype.type.result, [callee].concat(values));
     call.detail = { kind: "call", prototype, signature };
     return call;
   }

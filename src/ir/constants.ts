@@ -1,4 +1,5 @@
 /** Constants. They keep no list of users; scalars are interned, so `===` compares them. */
+import { lowMask } from "../support/bits.js";
 import type { Block } from "./block.js";
 import type { Opcode, Predicate, Value } from "./instruction.js";
 import type { GlobalValue } from "./module.js";
@@ -94,9 +95,9 @@ export type Constant =
   | GlobalValue;
 
 const words = new Map<number, IntegerConstant>();
-const scalars = new Map<Type, Map<bigint | string, Constant>>();
+const scalars = new Map<Type, Map<bigint | number | string, Constant>>();
 
-function interned<T extends Constant>(type: Type, key: bigint | string, make: () => T): T {
+function interned<T extends Constant>(type: Type, key: bigint | number | string, make: () => T): T {
   let table = scalars.get(type);
   if (!table) {
     table = new Map();
@@ -124,12 +125,16 @@ export function wordConstant(value: number): IntegerConstant {
 /** Wraps `value` to the type's width. */
 export function integerConstant(type: Type, value: bigint | number): IntegerConstant {
   if (type === i32) return wordConstant(typeof value === "number" ? value : Number(BigInt.asIntN(32, value)));
-  const wrapped = BigInt.asUintN(type.bits, BigInt(value));
-  return interned(type, wrapped, () => ({
+  // A narrow type's values are looked up as numbers, which hash far quicker.
+  const key =
+    type.bits < 32
+      ? (typeof value === "number" ? value : Number(BigInt.asIntN(32, value))) & lowMask(type.bits)
+      : BigInt.asUintN(type.bits, BigInt(value));
+  return interned(type, key, () => ({
     kind: "integer",
     type,
-    value: wrapped,
-    word: Number(BigInt.asIntN(32, wrapped)),
+    value: BigInt(key),
+    word: Number(BigInt.asIntN(32, BigInt(key))),
   }));
 }
 

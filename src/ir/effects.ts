@@ -11,7 +11,7 @@ const EVERYTHING = READS | WRITES | ACTS;
 
 /** The attribute as the call site has it, or else the callee. */
 export function callAttribute(call: Instruction, name: string): ReturnType<Attributes["get"]> {
-  const [callee] = call.operands;
+  const callee = call.operands[0];
   const own = call.detail?.kind === "call" ? call.detail.prototype.attributes.get(name) : undefined;
   return own ?? (callee.kind === "function" ? callee.prototype.attributes.get(name) : undefined);
 }
@@ -21,8 +21,9 @@ export function isInlineAssembly(instruction: Instruction): boolean {
 }
 
 /** Such assembly expects its function's return address there, so no call may be put ahead of it. */
-export function namesLinkRegister({ op, operands: [callee] }: Instruction): boolean {
-  return (op === "call" || op === "callbr") && callee.kind === "assembly" && /\b(lr|r14)\b/i.test(callee.text);
+export function namesLinkRegister({ op, operands }: Instruction): boolean {
+  if (op !== "call" && op !== "callbr") return false;
+  return operands[0].kind === "assembly" && /\b(lr|r14)\b/i.test(operands[0].text);
 }
 
 /** Volatile or atomic: it keeps its number, order and width. */

@@ -119,11 +119,19 @@ export type Local = Instruction | Argument;
 export type Value = Local | Constant;
 
 export function isLocal(value: Value): value is Local {
-  return value.kind === "instruction" || value.kind === "argument";
+  const { kind } = value;
+  return kind === "instruction" || kind === "argument";
 }
 
 function addUse(value: Value, user: Instruction): void {
   if (isLocal(value)) value.users.push(user);
+}
+
+function addUses(values: readonly Value[], user: Instruction): void {
+  for (let at = 0; at < values.length; at++) {
+    const { kind } = values[at];
+    if (kind === "instruction" || kind === "argument") (values[at] as Local).users.push(user);
+  }
 }
 
 function removeUse(value: Value, user: Instruction): void {
@@ -185,7 +193,7 @@ export class Instruction {
   ) {
     this.operands = operands;
     this.block = block;
-    for (const operand of operands) addUse(operand, this);
+    addUses(operands, this);
   }
 
   setOperand(position: number, value: Value): void {
@@ -196,9 +204,9 @@ export class Instruction {
 
   /** Takes ownership of the array. */
   setOperands(operands: Value[]): void {
-    for (const operand of this.operands) removeUse(operand, this);
+    for (let at = 0; at < this.operands.length; at++) removeUse(this.operands[at], this);
     this.operands = operands;
-    for (const operand of operands) addUse(operand, this);
+    addUses(operands, this);
   }
 
   /** A phi's value on the edge from `predecessor`. */

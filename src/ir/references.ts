@@ -1,12 +1,13 @@
 /** Which globals are mentioned where: by code, initialisers, aliases, `llvm.used` and assembly text. */
 import { constantExpression } from "./constant-expressions.js";
 import { type Constant, wordConstant } from "./constants.js";
-import { type Instruction, isLocal, type Value } from "./instruction.js";
+import type { Instruction, Value } from "./instruction.js";
 import type { GlobalValue, GlobalVariable, IrFunction, Module } from "./module.js";
 import { pointerType } from "./types.js";
 
 export function isGlobal(value: Value): value is GlobalValue {
-  return value.kind === "function" || value.kind === "variable" || value.kind === "alias";
+  const { kind } = value;
+  return kind === "function" || kind === "variable" || kind === "alias";
 }
 
 export function isDefinition(global: GlobalValue): boolean {
@@ -27,12 +28,14 @@ export function forEachConstantOperand(
   subject: IrFunction,
   visit: (constant: Constant, user: Instruction, position: number) => void,
 ): void {
-  for (const block of subject.blocks) {
-    for (let user = block.first; user !== null; user = user.next) {
+  const { blocks } = subject;
+  for (let index = 0; index < blocks.length; index++) {
+    for (let user = blocks[index].first; user !== null; user = user.next) {
       const { operands } = user;
       for (let position = 0; position < operands.length; position++) {
-        const operand = operands[position];
-        if (operand.kind !== "integer" && !isLocal(operand)) visit(operand, user, position);
+        const { kind } = operands[position];
+        if (kind !== "instruction" && kind !== "integer" && kind !== "argument")
+          visit(operands[position] as Constant, user, position);
       }
     }
   }
@@ -49,7 +52,7 @@ export function forEachReference(
   if (owner.kind === "function") {
     forEachConstantOperand(owner, (constant, user, position) => {
       if (isGlobal(constant)) visit(constant, user, position === 0 && user.op === "call");
-      else forEachGlobalIn(constant, (global) => visit(global, user, false));
+      else if (constant.kind !== "zero") forEachGlobalIn(constant, (global) => visit(global, user, false));
     });
     return;
   }

@@ -230,7 +230,3 @@ export function layOutCall(prototype: Prototype, argumentTypes: readonly Type[],
   }
   return layout;
 }
-
-export function signatureOf(prototype: Prototype, argumentTypes: readonly Type[], target: Target): Signature {
-  return layOutCall(prototype, argumentTypes, target).signature;
-}

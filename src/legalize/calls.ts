@@ -105,13 +105,14 @@ function loadToRegisters(emitter: Emitter, from: Place, { sizeBytes, registerCou
 
 export function translateCall(translation: Translation, call: Instruction, prototype: Prototype): readonly Scalar[] {
   const { emitter, values } = translation;
-  const [callee, ...actuals] = call.operands;
+  const callee = call.operands[0];
+  const actuals = call.operands.slice(1);
   const forwards = (call.flags & Flag.musttail) !== 0 && prototype.type.variadic;
   const types = actuals.map(({ type }) => type);
   const layout = forwards ? withFreeRegisters(prototype, emitter.target) : layOutCall(prototype, types, emitter.target);
   const declared =
     callee.kind === "function" && callee.prototype.type === prototype.type ? callee.prototype : prototype;
-  const usesFrame = layout.hasHiddenResult || layout.copies.some((copy) => copy !== null);
+  const usesFrame = layout.hasHiddenResult || layout.copies.some(Boolean);
   if (usesFrame && call.flags & Flag.musttail) emitter.refuse("'musttail' with a 'byval' argument or a large result");
   const sourceOf = (position: number, copy: CopiedArgument): Place =>
     placeOf(values.word(actuals[position]), copy.alignBytes);

@@ -31,7 +31,7 @@ function upperWantedBy({ source, values }: Translation, user: Instruction, value
       return EITHER;
     case "icmp": {
       if (!isSigned(user.predicate)) return EITHER;
-      const [, right] = user.operands;
+      const right = user.operands[1];
       const signTest = user.predicate === "slt" ? 0 : user.predicate === "sgt" ? -1 >>> spareBits(value.type) : null;
       return right.kind === "integer" && right.word === signTest ? Upper.garbage : Upper.sign;
     }

@@ -50,13 +50,14 @@ export function resultType(parts: readonly Type[]): Type {
 
 export class Emitter extends Builder {
   /** By block index: the index of the source block that it is part of. */
-  readonly owners: number[] = [];
+  readonly owners: number[];
 
   constructor(
     readonly subject: IrFunction,
     readonly target: Target,
   ) {
     super(subject.blocks[0]);
+    this.owners = subject.blocks.map(({ index }) => index);
   }
 
   has(features: number): boolean {

@@ -1,7 +1,9 @@
 /** Calls of intrinsics: finds the one by name, and holds those that are about memory, the stack or whole vectors. */
+
 import { callAttribute } from "../ir/effects.js";
 import { Flag, type Instruction, type Opcode, type Prototype, type Value } from "../ir/instruction.js";
 import { arrayType, i8, i32, type Type, voidType } from "../ir/types.js";
+import { concatenated } from "../support/lists.js";
 import { Feature } from "../target/target.js";
 import { accessRegister, translateArmIntrinsic } from "./arm-intrinsics.js";
 import { copyBytes, fillBytes } from "./block-memory.js";
@@ -180,8 +182,11 @@ function overLanes(intrinsic: LaneIntrinsic): Intrinsic {
     const firstType = type.kind === "struct" ? type.fields[0] : type;
     const lanes = leavesOf(firstType);
     const actuals = operands.slice(1).map((operand) => values.leaves(operand));
-    const results = mapLanes(lanes.length, actuals, (scalars) => [intrinsic(emitter, scalars, lanes[0].type)].flat());
-    return results[0].flatMap((_, field) => results.map((fields) => fields[field]));
+    const results = mapLanes(lanes.length, actuals, (scalars) => {
+      const result = intrinsic(emitter, scalars, lanes[0].type);
+      return result instanceof Scalar ? [result] : result;
+    });
+    return concatenated(results[0].map((_, field) => results.map((fields) => fields[field])));
   };
 }
 

@@ -6,6 +6,7 @@
  *     %wide = zext i8 %sum to i64      =>     %low = and i32 %sum, 255
  *     ret i64 %wide                           ret i32 %low, i32 0
  */
+
 import type { Block } from "../ir/block.js";
 import { emptyCopy } from "../ir/clone.js";
 import type { Instruction, Local } from "../ir/instruction.js";
@@ -14,6 +15,7 @@ import { voidType } from "../ir/types.js";
 import type { PassContext } from "../opt/pass.js";
 import { fail } from "../support/errors.js";
 import { reversePostorder } from "../support/graph.js";
+import { int32s } from "../support/slab.js";
 import { translateLanes, translateMember } from "./aggregates.js";
 import { allocateDynamically, reserveSlot } from "./allocas.js";
 import { translateAtomic } from "./atomics.js";
@@ -68,9 +70,10 @@ function translateAnyCall(translation: Translation, call: Instruction): Result {
 }
 
 function translateJump({ emitter, values, blocks }: Translation, { op, operands, targets }: Instruction): void {
-  const parts = operands.map((operand) =>
-    op === "br" ? conditionOf(emitter, values.scalar(operand)) : values.word(operand),
-  );
+  const parts =
+    operands.length === 0
+      ? []
+      : [op === "br" ? conditionOf(emitter, values.scalar(operands[0])) : values.word(operands[0])];
   emitter.emit(
     op,
     voidType,
@@ -176,12 +179,11 @@ function begin(source: IrFunction, context: PassContext): Translation {
     return legal;
   });
   const emitter = new Emitter(subject, context.target);
-  for (const { index } of blocks) emitter.owners.push(index);
   return { source, layout, emitter, values: new Values(emitter, source), blocks };
 }
 
 /** Drops the blocks that were never reached, unless something holds their address, and puts added ones after their owners. */
-function arrangeBlocks({ emitter }: Translation): void {
+function arrangeBlocks({ emitter, blocks }: Translation): void {
   const { subject, owners } = emitter;
   emitter.before = null;
   const kept = subject.blocks.filter((block) => {
@@ -189,7 +191,8 @@ function arrangeBlocks({ emitter }: Translation): void {
     if (block.first === null && block.addressTaken) emitter.emit("unreachable", voidType, []);
     return block.first !== null;
   });
-  subject.setBlocks(kept.sort((first, second) => owners[first.index] - owners[second.index]));
+  if (owners.length > blocks.length) kept.sort((first, second) => owners[first.index] - owners[second.index]);
+  subject.setBlocks(kept);
 }
 
 export function legalize(source: IrFunction, context: PassContext): IrFunction {
@@ -203,8 +206,8 @@ export function legalize(source: IrFunction, context: PassContext): IrFunction {
     if (parameter.users.length > 0) record(translation, parameter, receiveParameter(translation, parameter));
   }
   const open: OpenPhis = [];
-  for (const block of order) translateBlock(translation, block, open);
-  const positions = new Int32Array(source.blocks.length);
+  for (let rank = 0; rank < order.length; rank++) translateBlock(translation, order[rank], open);
+  const positions = int32s(source.blocks.length);
   for (const [phi, leaves] of open) fillPhi(translation, phi, leaves, positions);
   arrangeBlocks(translation);
   return emitter.subject;

@@ -4,10 +4,12 @@
  *
  *     start a; use a; end a; start b; use b; end b      =>      one slot for a and b
  */
+
 import type { Block } from "../ir/block.js";
 import { callAttribute } from "../ir/effects.js";
 import { type Instruction, isLocal } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { int32s } from "../support/slab.js";
 import { staticSizeBytes } from "./allocas.js";
 
 /** Conflicts take room in proportion to the square of the number of allocas, so any beyond this keep their own slots. */
@@ -19,13 +21,14 @@ interface Event {
   readonly starts: boolean;
 }
 
-function markerKind({ op, operands: [callee] }: Instruction): "start" | "end" | null {
+function markerKind({ op, operands }: Instruction): "start" | "end" | null {
+  const callee = operands[0];
   if (op !== "call" || callee.kind !== "function" || !callee.name.startsWith("llvm.lifetime.")) return null;
   return callee.name.startsWith("llvm.lifetime.start") ? "start" : "end";
 }
 
 function returnsTwice(call: Instruction): boolean {
-  const [callee] = call.operands;
+  const callee = call.operands[0];
   return (
     callAttribute(call, "returns_twice") !== undefined ||
     (callee.kind === "function" && callee.name === "llvm.eh.sjlj.setjmp")
@@ -34,7 +37,7 @@ function returnsTwice(call: Instruction): boolean {
 
 /** By id: the index of the alloca that an address is computed from, or -1. */
 function findOwners(source: IrFunction, allocas: readonly Instruction[]): Int32Array {
-  const owners = new Int32Array(source.valueCount).fill(-1);
+  const owners = int32s(source.valueCount).fill(-1);
   for (const [index, alloca] of allocas.entries()) {
     const pending = [alloca];
     for (const address of pending) {

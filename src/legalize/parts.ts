@@ -4,7 +4,7 @@ import type { Location, Signature } from "../ir/legal.js";
 import { floatType, i32, type Type } from "../ir/types.js";
 import { D0, S0 } from "../target/registers.js";
 import type { Emitter } from "./emitter.js";
-import { leavesOf } from "./leaves.js";
+import { isScalarType, leavesOf } from "./leaves.js";
 import { enterFpu, fpuValueOf, Scalar, Upper, wordCount, wordsOf } from "./scalar.js";
 
 /** The extension that `zeroext` or `signext` promises. */
@@ -21,16 +21,22 @@ export function appendParts(
   leaves: readonly Scalar[],
   upper: number,
 ): void {
-  for (const leaf of leaves) {
+  for (let at = 0; at < leaves.length; at++) {
+    const leaf = leaves[at];
     const location = locations[parts.length];
     if (location >= D0 || (location >= S0 && leaf.type === floatType)) parts.push(fpuValueOf(emitter, leaf));
-    else
-      for (const word of wordsOf(emitter, leaf, upper)) parts.push(location >= S0 ? enterFpu(emitter, [word]) : word);
+    else {
+      const words = wordsOf(emitter, leaf, upper);
+      for (let word = 0; word < words.length; word++)
+        parts.push(location >= S0 ? enterFpu(emitter, [words[word]]) : words[word]);
+    }
   }
 }
 
 /** The leaves of a value that arrived in these parts. */
 export function takeLeaves(emitter: Emitter, parts: readonly Value[], type: Type, upper: number): Scalar[] {
+  if (isScalarType(type) && parts.length === wordCount(type) && parts[0].type === i32)
+    return [new Scalar(type, parts, upper)];
   let position = 0;
   return leavesOf(type).map((leaf) => {
     const { type: arrived } = parts[position];

@@ -34,7 +34,9 @@ function chooseUpper(translation: Translation, phi: Instruction): number {
 }
 
 function knownOperands({ values }: Translation, phi: Instruction): Scalar[] {
-  return phi.operands.flatMap((operand) => (isLocal(operand) ? (values.known(operand) ?? []) : []));
+  return phi.operands
+    .map((operand) => (isLocal(operand) ? values.known(operand) : null))
+    .filter((known) => known !== null);
 }
 
 /** The type of the parts of a phi that is one scalar. */

@@ -60,6 +60,7 @@ export function fromCondition(condition: Value): Scalar {
 
 /** An integer, or a float's encoding; wrapped to the type's width. */
 export function constantScalar(type: Type, value: bigint | number): Scalar {
+  if (value === 0 && type.bits <= 32) return new Scalar(type, [zeroWord], Upper.both);
   const bits = BigInt.asUintN(type.bits, BigInt(value));
   const parts: Value[] = [];
   for (let shift = 0; shift < type.bits; shift += 32) {

@@ -30,7 +30,9 @@ export function mapLanes<Result>(
   operands: readonly (readonly Scalar[])[],
   operate: (lanes: Scalar[]) => Result,
 ): Result[] {
-  return Array.from({ length: count }, (_, lane) => operate(operands.map((lanes) => lanes[lane] ?? lanes[0])));
+  const results: Result[] = [];
+  for (let lane = 0; lane < count; lane++) results.push(operate(operands.map((lanes) => lanes[lane] ?? lanes[0])));
+  return results;
 }
 
 export class Values {
@@ -40,7 +42,7 @@ export class Values {
     private readonly emitter: Emitter,
     source: IrFunction,
   ) {
-    this.locals = new Array(source.valueCount).fill(undefined);
+    this.locals = new Array(source.valueCount);
   }
 
   define(local: Local, value: Translated): void {
@@ -55,7 +57,8 @@ export class Values {
 
   scalar(value: Value): Scalar {
     if (!isLocal(value)) return this.constant(value);
-    return this.known(value) ?? this.leaves(value)[0];
+    const translated = this.locals[value.id];
+    return translated instanceof Scalar ? translated : this.leaves(value)[0];
   }
 
   /** An i32 or a pointer. */

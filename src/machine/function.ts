@@ -57,6 +57,14 @@ export class Values {
     return this.rematerialised.push(source) - 1 + FIRST_VIRTUAL;
   }
 
+  addCoreRegisters(count: number): void {
+    const { banks, rematerialised } = this;
+    for (let left = count; left > 0; left--) {
+      banks.push(Bank.core);
+      rematerialised.push(null);
+    }
+  }
+
   sourceOf(register: number): Source | null {
     return register < FIRST_VIRTUAL ? null : this.rematerialised[register - FIRST_VIRTUAL];
   }
@@ -73,6 +81,7 @@ export class MachineFunction {
   hasDynamicStack = false;
   /** It calls something like `setjmp`, so no stack slot may serve two values. */
   returnsTwice = false;
+  hasMustTail = false;
 
   constructor(
     readonly subject: IrFunction,
@@ -92,15 +101,17 @@ export class MachineFunction {
     const copy = new MachineFunction(this.subject, this.target, this.convention, this.values);
     copy.hasDynamicStack = this.hasDynamicStack;
     copy.returnsTwice = this.returnsTwice;
-    for (const block of this.blocks) {
-      const twin = copy.addBlock();
-      twin.isPinned = block.isPinned;
-      twin.addressOf = block.addressOf;
-    }
-    for (const block of this.blocks) {
-      copy.blocks[block.index].successors = block.successors.map((next) => copy.blocks[next.index]);
-      copy.blocks[block.index].predecessors = block.predecessors.map((from) => copy.blocks[from.index]);
-    }
+    copy.hasMustTail = this.hasMustTail;
+    const twins = this.blocks.map(({ index }) => new MachineBlock(index));
+    const twinOf = ({ index }: MachineBlock): MachineBlock => twins[index];
+    this.blocks.forEach(({ isPinned, addressOf, successors, predecessors }, index) => {
+      const twin = twins[index];
+      twin.isPinned = isPinned;
+      twin.addressOf = addressOf;
+      twin.successors = successors.map(twinOf);
+      twin.predecessors = predecessors.map(twinOf);
+    });
+    copy.blocks = twins;
     return copy;
   }
 
@@ -108,9 +119,10 @@ export class MachineFunction {
   relink(): void {
     const order = reversePostorder(this.blocks);
     // A block address must still name something, even where no jump is left that could use it.
-    const reached = order.length < this.blocks.length ? new Set(order) : null;
-    for (const block of this.blocks) {
-      if (block.addressOf === null || reached === null || reached.has(block)) continue;
+    const addressed = this.blocks.filter(({ addressOf }) => addressOf !== null);
+    const reached = new Set(addressed.length > 0 ? order : null);
+    for (const block of addressed) {
+      if (reached.has(block)) continue;
       block.instructions = [new MachineInstruction(opcodeNamed("unreachable"), [])];
       block.successors = [];
       order.push(block);
@@ -124,6 +136,9 @@ export class MachineFunction {
       blocks[index].index = index;
       blocks[index].predecessors = [];
     }
-    for (const block of blocks) for (const next of block.successors) next.predecessors.push(block);
+    for (let index = 0; index < blocks.length; index++) {
+      const { successors } = blocks[index];
+      for (let at = 0; at < successors.length; at++) successors[at].predecessors.push(blocks[index]);
+    }
   }
 }

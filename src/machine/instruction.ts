@@ -49,7 +49,7 @@ export class Boundary {
   readsLink = false;
 
   /** By register operand: the register that it must be in, or `ANYWHERE`. */
-  constructor(readonly locations: readonly number[]) {}
+  constructor(public locations: readonly number[]) {}
 
   /** Takes on a callee's side of the convention. */
   follow(convention: Convention): this {
@@ -60,8 +60,15 @@ export class Boundary {
     return this;
   }
 
+  /** A copy with other locations. */
+  at(locations: readonly number[]): Boundary {
+    const copy = Object.assign(new Boundary(locations), this);
+    copy.locations = locations;
+    return copy;
+  }
+
   changed(changes: Partial<Boundary>): Boundary {
-    return Object.assign(new Boundary(this.locations), this, changes);
+    return Object.assign(this.at(this.locations), changes);
   }
 }
 
@@ -81,9 +88,9 @@ export class MachineInstruction {
   origin: Origin = unknownOrigin;
   madeBy = "";
   pricing: Pricing | null = null;
-  /** Remembered by `readSet` and `writeSet`, without the flags; -1 until then. Operands do not change afterwards. */
-  registersRead = -1;
-  registersWritten = -1;
+  /** What `readSet` and `writeSet` give whatever the condition and flag effect; -1 until asked. Operands are then fixed. */
+  alwaysRead = -1;
+  alwaysWritten = -1;
 
   constructor(
     public opcode: Opcode,

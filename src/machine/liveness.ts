@@ -1,45 +1,40 @@
 /** Liveness of physical registers and of each flag, after allocation. */
+
+import { Condition } from "../isa/instruction.js";
+import { int32s } from "../support/slab.js";
 import type { MachineBlock, MachineFunction } from "./function.js";
 import type { MachineInstruction } from "./instruction.js";
-import {
-  ALL_FLAGS,
-  flagsAtRisk,
-  flagsRead,
-  flagsWritten,
-  killedSet,
-  liveBefore,
-  OTHER_FLOATS,
-  readSet,
-  STACK,
-} from "./register-set.js";
+import { ALL_FLAGS, flagsAtRisk, flagsRead, flagsWritten, liveBefore, OTHER_FLOATS, STACK } from "./register-set.js";
 
+const { al } = Condition;
 const ALWAYS_LIVE = STACK | OTHER_FLOATS;
 
 /** Fills in each block's `liveIn` and `liveOut`. Blocks in reverse postorder converge soonest. */
 export function computeLiveness({ blocks }: MachineFunction): void {
-  const exposed: number[] = [];
-  const passed: number[] = [];
-  for (const block of blocks) {
-    const { instructions } = block;
-    let read = 0;
-    let killed = 0;
+  // By block: what is live on entry if nothing is live on exit, and if everything is.
+  const least = int32s(blocks.length);
+  const most = int32s(blocks.length);
+  for (let index = 0; index < blocks.length; index++) {
+    const { instructions } = blocks[index];
+    let fewest = 0;
+    let all = ~(1 << 31);
     for (let at = instructions.length - 1; at >= 0; at--) {
-      const killedHere = killedSet(instructions[at]);
-      read = (read & ~killedHere) | readSet(instructions[at]);
-      killed |= killedHere;
+      fewest = liveBefore(instructions[at], fewest);
+      all = liveBefore(instructions[at], all);
     }
-    exposed.push(read);
-    passed.push(~killed);
-    block.liveIn = read;
+    least[index] = fewest;
+    most[index] = all;
+    blocks[index].liveIn = fewest;
   }
   for (let changed = true; changed; ) {
     changed = false;
     for (let index = blocks.length - 1; index >= 0; index--) {
       const block = blocks[index];
+      const { successors } = block;
       let live = ALWAYS_LIVE;
-      for (const next of block.successors) live |= next.liveIn;
+      for (let at = 0; at < successors.length; at++) live |= successors[at].liveIn;
       block.liveOut = live;
-      live = exposed[index] | (live & passed[index]);
+      live = least[index] | (live & most[index]);
       if (live !== block.liveIn) changed = true;
       block.liveIn = live;
     }
@@ -65,9 +60,12 @@ export function assignFlagEffects(instructions: readonly MachineInstruction[], l
   let live = liveOut & ALL_FLAGS;
   for (let at = instructions.length - 1; at >= 0; at--) {
     const instruction = instructions[at];
+    const { opcode } = instruction;
     const isNeeded = live !== 0 && (live & flagsAtRisk(instruction)) !== 0;
     if (!isNeeded) instruction.flags = "either";
     else if (instruction.flags !== "set") instruction.flags = "keep";
-    live = (live & ~flagsWritten(instruction)) | flagsRead(instruction);
+    if (isNeeded) live &= ~flagsWritten(instruction);
+    if (instruction.condition !== al || opcode.readsFlags !== 0 || opcode.kind === "return")
+      live |= flagsRead(instruction);
   }
 }

@@ -41,7 +41,7 @@ export function canCommute({ opcode, operands }: MachineInstruction): boolean {
 }
 
 function suitsFlags({ setsFlags }: Form, { flags, opcode }: MachineInstruction): boolean {
-  if (flags === "either" || setsFlags === "optional" || opcode.alwaysWritesFlags) return true;
+  if (setsFlags === "optional" || opcode.alwaysWritesFlags) return true;
   return (setsFlags === "never") === (flags === "keep");
 }
 
@@ -69,7 +69,9 @@ function sampleRegisters(instruction: MachineInstruction, sampled: number): numb
   return registers;
 }
 
-function buildPricing(instruction: MachineInstruction, forms: readonly Form[]): Pricing {
+/** `usable` picks from `allForms`, as a mask. */
+function buildPricing(instruction: MachineInstruction, allForms: readonly Form[], usable: number): Pricing {
+  const forms = allForms.filter((_, at) => (usable >> at) & 1);
   const { opcode, defCount } = instruction;
   const commutes = canCommute(instruction);
   const direct = (registers: readonly number[]): number => {
@@ -102,31 +104,36 @@ function buildPricing(instruction: MachineInstruction, forms: readonly Form[]): 
   };
 }
 
-const pricings = new Map<number, Map<number, Pricing>>();
-const flagKeys = { either: 0, keep: 1, set: 2 } as const;
+interface Prices {
+  readonly forms: readonly Form[];
+  readonly byKey: Map<number, Pricing>;
+}
+
+/** By opcode and the target's features. */
+const pricesByOpcode = new Map<number, Prices>();
 
 /** For a plain instruction. Instructions whose immediates and flags admit the same forms share one result. */
 export function pricingOf(instruction: MachineInstruction, target: Target): Pricing {
-  const { opcode, operands } = instruction;
-  const forms = opcode.operation?.encodingsOn(target) ?? [];
-  const values = tableOperands(instruction);
+  const { opcode, operands, flags } = instruction;
+  let prices = pricesByOpcode.get(opcode.id * 256 + target.features);
+  if (prices === undefined) {
+    prices = { forms: opcode.operation?.encodingsOn(target) ?? [], byKey: new Map() };
+    pricesByOpcode.set(opcode.id * 256 + target.features, prices);
+  }
+  const { forms, byKey } = prices;
+  const values = opcode.order === null ? operands : tableOperands(instruction);
   let usable = 0;
   for (let at = 0; at < forms.length; at++) {
-    if (forms[at].fitsImmediates(values) && suitsFlags(forms[at], instruction)) usable |= 1 << at;
+    if (forms[at].fitsImmediates(values) && (flags === "either" || suitsFlags(forms[at], instruction)))
+      usable |= 1 << at;
   }
-  let key = (usable * 3 + flagKeys[instruction.flags]) * 2 + (canCommute(instruction) ? 1 : 0);
-  for (let at = instruction.registerCount - 1; at >= 0; at--) key = key * 2 + (operands[at] === SP ? 1 : 0);
-  const tableKey = opcode.id * 256 + target.features;
-  let table = pricings.get(tableKey);
-  if (!table) {
-    table = new Map();
-    pricings.set(tableKey, table);
-  }
-  let pricing = table.get(key);
-  if (!pricing) {
-    const usableForms = forms.filter((_, at) => (usable >> at) & 1);
-    pricing = buildPricing(instruction, usableForms);
-    table.set(key, pricing);
+  let key = usable * 6 + (flags === "either" ? 0 : flags === "keep" ? 2 : 4);
+  if (opcode.commutes && canCommute(instruction)) key++;
+  for (let at = opcode.defCount + opcode.useCount - 1; at >= 0; at--) key = key * 2 + (operands[at] === SP ? 1 : 0);
+  let pricing = byKey.get(key);
+  if (pricing === undefined) {
+    pricing = buildPricing(instruction, forms, usable);
+    byKey.set(key, pricing);
   }
   return pricing;
 }

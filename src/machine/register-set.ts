@@ -14,9 +14,11 @@ export const Z = V << 2;
 export const N = V << 3;
 export const ALL_FLAGS = N | Z | C | V;
 export const CORE_REGISTERS = 0xffff;
+const { al } = Condition;
 const FLOAT_SHIFT = 20;
 const TRACKED_FLOATS = 10;
 export const OTHER_FLOATS = 1 << 30;
+export const FLOAT_REGISTERS = -1 << FLOAT_SHIFT;
 
 /** The s registers that a float register covers, as a mask. */
 export function floatUnits(register: number): number {
@@ -31,15 +33,11 @@ export function setOf(register: number): number {
   return register < S0 ? 1 << register : setOfFloats(floatUnits(register));
 }
 
-export function flagsTestedBy(condition: number): number {
-  return flagsReadByCondition(condition) << FLAG_SHIFT;
-}
-
-export function flagsRead(instruction: MachineInstruction): number {
-  const { opcode, operands } = instruction;
+export function flagsRead({ opcode, operands, condition }: MachineInstruction): number {
   if (opcode.kind === "return") return operands[operands.length - 1] & ALL_FLAGS;
-  const isTested = instruction.condition !== Condition.al && opcode.kind !== "branch-zero";
-  return isTested ? opcode.readsFlags | flagsTestedBy(instruction.condition) : opcode.readsFlags;
+  return condition === al || opcode.kind === "branch-zero"
+    ? opcode.readsFlags
+    : opcode.readsFlags | (flagsReadByCondition(condition) << FLAG_SHIFT);
 }
 
 /** The flags that change if it takes a form that sets them. */
@@ -55,40 +53,48 @@ export function flagsWritten(instruction: MachineInstruction): number {
 
 function findRegisters(instruction: MachineInstruction): void {
   const { operands, opcode, defCount, boundary, source } = instruction;
-  let read = opcode.implicitReads | (source?.slot ? 1 << SP : 0);
-  let written =
-    opcode.implicitWrites | (boundary === null ? 0 : boundary.clobbers | setOfFloats(boundary.floatClobbers));
-  for (let at = 0; at < defCount; at++) written |= setOf(operands[at]);
-  for (let at = defCount + instruction.useCount - 1; at >= defCount; at--) read |= setOf(operands[at]);
+  let read = opcode.implicitReads | opcode.readsFlags | (source?.slot ? 1 << SP : 0);
+  let written = opcode.implicitWrites | (opcode.alwaysWritesFlags ? flagsAtRisk(instruction) : 0);
+  for (let at = defCount + instruction.useCount - 1; at >= 0; at--) {
+    const set = operands[at] < S0 ? 1 << operands[at] : setOf(operands[at]);
+    if (at < defCount) written |= set;
+    else read |= set;
+  }
   if (opcode.list === "read") read |= operands[operands.length - 1];
-  if (opcode.list === "written") written |= operands[operands.length - 1];
+  else if (opcode.list === "written") written |= operands[operands.length - 1];
   // Only the first of a list matters: the longer ones are the frame's, of registers that are always live.
   if (opcode.name === "vpush") read |= setOf(operands[0] & 0xff);
-  if (boundary?.readsLink) read |= 1 << LR;
-  instruction.registersRead = read;
-  instruction.registersWritten = written;
+  if (boundary !== null) {
+    written |= boundary.clobbers | setOfFloats(boundary.floatClobbers);
+    if (boundary.readsLink) read |= 1 << LR;
+  }
+  instruction.alwaysRead = read;
+  instruction.alwaysWritten = written;
 }
 
 /** Everything that an allocated instruction reads. */
 export function readSet(instruction: MachineInstruction): number {
-  if (instruction.registersRead < 0) findRegisters(instruction);
-  return instruction.registersRead | flagsRead(instruction);
+  if (instruction.alwaysRead < 0) findRegisters(instruction);
+  return instruction.condition === al ? instruction.alwaysRead : instruction.alwaysRead | flagsRead(instruction);
 }
 
 /** Everything that an allocated instruction may write. */
 export function writeSet(instruction: MachineInstruction): number {
-  if (instruction.registersRead < 0) findRegisters(instruction);
-  return instruction.registersWritten | flagsWritten(instruction);
+  if (instruction.alwaysRead < 0) findRegisters(instruction);
+  return instruction.flags === "set" ? instruction.alwaysWritten | flagsAtRisk(instruction) : instruction.alwaysWritten;
 }
 
 /** What it is sure to overwrite. */
 export function killedSet(instruction: MachineInstruction): number {
-  return instruction.condition === Condition.al ? writeSet(instruction) & ~OTHER_FLOATS : 0;
+  return instruction.condition === al ? writeSet(instruction) & ~OTHER_FLOATS : 0;
 }
 
 /** What is live before an allocated instruction, given what is live after it. */
 export function liveBefore(instruction: MachineInstruction, liveAfter: number): number {
-  return (liveAfter & ~killedSet(instruction)) | readSet(instruction);
+  if (instruction.condition !== al) return liveAfter | readSet(instruction);
+  const isKnown = instruction.alwaysRead >= 0 && instruction.flags !== "set";
+  const written = isKnown ? instruction.alwaysWritten : writeSet(instruction);
+  return (liveAfter & (~written | OTHER_FLOATS)) | instruction.alwaysRead;
 }
 
 export const LINK = 1 << LR;

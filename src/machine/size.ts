@@ -23,13 +23,13 @@ const probe = {
 
 /** Infinity if the CPU has no form for it. */
 export function plainBytes(instruction: MachineInstruction, target: Target, flags = instruction.flags): number {
-  for (const [result, use] of instruction.opcode.ties) {
-    if (instruction.operands[result] !== instruction.operands[use]) return Infinity;
-  }
-  probe.operation = instruction.opcode.name;
-  probe.operands = tableOperands(instruction);
-  probe.condition = instruction.condition;
-  probe.insideIt = instruction.condition !== Condition.al;
+  const { opcode, operands, condition } = instruction;
+  const { ties } = opcode;
+  for (let at = 0; at < ties.length; at++) if (operands[ties[at][0]] !== operands[ties[at][1]]) return Infinity;
+  probe.operation = opcode.name;
+  probe.operands = opcode.order === null ? operands : tableOperands(instruction);
+  probe.condition = condition;
+  probe.insideIt = condition !== Condition.al;
   probe.flags = flags;
   return sizeBytes(probe, target);
 }

@@ -4,39 +4,39 @@
  *     %i = phi [0, %entry], [%next, %loop]      =>      (nothing)
  *     %next = add %i, 1
  */
+
 import { hasSideEffects } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { uint8s } from "../support/slab.js";
 
 export function removeDeadCode(subject: IrFunction): boolean {
-  const live = new Uint8Array(subject.valueCount);
+  const { blocks } = subject;
+  const live = uint8s(subject.valueCount);
   const pending: Instruction[] = [];
-  for (const block of subject.blocks) {
-    for (let at = block.first; at !== null; at = at.next) {
-      if (!hasSideEffects(at)) continue;
-      live[at.id] = 1;
-      pending.push(at);
-    }
-  }
-  for (let user = pending.pop(); user !== undefined; user = pending.pop()) {
-    for (const operand of user.operands) {
-      if (operand.kind !== "instruction" || live[operand.id] === 1) continue;
-      live[operand.id] = 1;
-      pending.push(operand);
-    }
-  }
-  let changed = false;
-  for (const block of subject.blocks) {
-    for (let at = block.last; at !== null; ) {
-      const { previous } = at;
-      if (live[at.id] === 0) {
-        at.erase();
-        changed = true;
+  const doubtful: Instruction[] = [];
+  for (let index = 0; index < blocks.length; index++) {
+    for (let at = blocks[index].last; at !== null; at = at.previous) {
+      if (live[at.id] === 1) continue;
+      if (!hasSideEffects(at)) {
+        doubtful.push(at);
+        continue;
       }
-      at = previous;
+      live[at.id] = 1;
+      for (let user: Instruction | undefined = at; user !== undefined; user = pending.pop()) {
+        const { operands } = user;
+        for (let position = 0; position < operands.length; position++) {
+          const operand = operands[position];
+          if (operand.kind !== "instruction" || live[operand.id] === 1) continue;
+          live[operand.id] = 1;
+          pending.push(operand);
+        }
+      }
     }
   }
-  return changed;
+  const dead = doubtful.filter(({ id }) => live[id] === 0);
+  for (const instruction of dead) instruction.erase();
+  return dead.length > 0;
 }
 
 /** Erases a value if nothing needs it, then whatever only it needed. */

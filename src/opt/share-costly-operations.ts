@@ -44,12 +44,11 @@ const costlyWhenWide = new Set([...costlyOnThumb1, "fshl", "fshr", "ctpop", "uad
 /** The instructions that make up the costly operation that this one is; empty if it is not one. */
 function costlyChain(start: Instruction, target: Target): Instruction[] {
   const { op, operands, users } = start;
-  const [user] = users;
   if (op === "load" || op === "store") {
     const { bits, kind } = start.accessType;
     const isSplit = !target.allowsUnaligned && start.alignBytes < 4 && bits >= 32 && bits <= 64 && kind !== "vector";
     if (!isSplit || isOrdered(start)) return [];
-    const swap = op === "load" ? user : operands[0];
+    const swap = op === "load" ? users[0] : operands[0];
     if (intrinsicOf(swap) !== "bswap" || swap.kind !== "instruction") return [start];
     if (op === "load") return users.length === 1 ? [start, swap] : [start];
     return swap.users.length === 1 ? [swap, start] : [start];
@@ -62,7 +61,7 @@ function costlyChain(start: Instruction, target: Target): Instruction[] {
     const costly = bits > 32 ? costlyWhenWide : has(target, Feature.thumb2) ? null : costlyOnThumb1;
     return kind !== "vector" && costly?.has(intrinsicOf(start)) ? [start] : [];
   }
-  return start.type.kind === "integer" && start.type.bits > i64.bits && /^(shl|[la]shr|[su](div|rem))$/.test(op)
+  return start.type.bits > i64.bits && start.type.kind === "integer" && /^(shl|[la]shr|[su](div|rem))$/.test(op)
     ? [start]
     : [];
 }

@@ -6,10 +6,12 @@
  *     %b = add %y, %x        =>       use %a
  *     use %b
  */
+
 import { callAttribute, isCommutative, isPure, isSameOperation, mergeProperties } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { Dominators } from "../support/graph.js";
+import { int32s } from "../support/slab.js";
 
 function hashName(name: string): number {
   let hash = 0;
@@ -65,7 +67,7 @@ export function numberValues(subject: IrFunction): boolean {
   const dominators = new Dominators(subject.blocks);
   const mask = 2 ** (33 - Math.clz32(subject.valueCount)) - 1;
   /** Open addressing; each entry is a position in `leaders`, plus one. */
-  const slots = new Int32Array(mask + 1);
+  const slots = int32s(mask + 1);
   const leaders: Instruction[] = [];
   const moved: Instruction[] = [];
   let changed = false;

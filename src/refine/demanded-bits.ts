@@ -6,6 +6,7 @@
  *     %m = and %s, 65535          =>       store i16 %s, %p
  *     store i16 %m, %p
  */
+
 import { undefinedConstant, wordConstant } from "../ir/constants.js";
 import { hasSideEffects } from "../ir/effects.js";
 import { Flag, type Instruction, PROMISE_FLAGS, type Value } from "../ir/instruction.js";
@@ -14,6 +15,7 @@ import type { IrFunction } from "../ir/module.js";
 import { i32 } from "../ir/types.js";
 import type { PassContext } from "../opt/pass.js";
 import { highMask, lowMask, rotateRight, swapBytes, trailingZeros } from "../support/bits.js";
+import { int32s } from "../support/slab.js";
 import type { Target } from "../target/target.js";
 import { constantBytes, operationBytes } from "./costs.js";
 
@@ -64,7 +66,7 @@ function demandOf(user: Instruction, position: number, demanded: number): number
 
 /** By id. Any value but an i32 is demanded whole or not at all. */
 function findDemands(subject: IrFunction): Int32Array {
-  const demands = new Int32Array(subject.valueCount);
+  const demands = int32s(subject.valueCount);
   const pending: Instruction[] = [];
   for (const block of subject.blocks) {
     for (let at = block.first; at !== null; at = at.next) {

@@ -5,11 +5,13 @@
  *     %f = load float %p          =>       %w = load i32 %p
  *     store float %f, %q                   store i32 %w, %q
  */
+
 import { undefinedConstant, wordConstant } from "../ir/constants.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { floatType, i32 } from "../ir/types.js";
 import type { PassContext } from "../opt/pass.js";
+import { uint8s } from "../support/slab.js";
 import { Feature, has } from "../target/target.js";
 
 function onlyMoves({ op }: Instruction): boolean {
@@ -51,7 +53,7 @@ function moveToCoreRegisters(web: readonly Instruction[]): void {
 
 export function moveFloatsAsWords(subject: IrFunction, { target }: PassContext): boolean {
   if (!has(target, Feature.singleFloat)) return false;
-  const visited = new Uint8Array(subject.valueCount);
+  const visited = uint8s(subject.valueCount);
   const webs: Instruction[][] = [];
   for (const block of subject.blocks) {
     for (let at = block.first; at !== null; at = at.next) {

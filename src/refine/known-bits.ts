@@ -2,11 +2,13 @@
  * Which bits of each i32 and i1 in legal IR are certainly 0 or 1, and how many top bits equal the sign. Loops are
  * solved optimistically, so a byte that goes round a phi is still known to be a byte. An i1 is the word 0 or 1.
  */
+
 import { type Attributes, Flag, type Instruction, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { i1 } from "../ir/types.js";
 import { highMask, lowMask, rotateRight, swapBytes, trailingZeros } from "../support/bits.js";
 import { reversePostorder } from "../support/graph.js";
+import { int32s } from "../support/slab.js";
 
 const FIELDS = 3;
 const ZEROS = 0;
@@ -30,7 +32,7 @@ export class KnownBits {
 
   /** Unless `solves`, nothing is known of an instruction until `nearZeros` is asked about it. */
   constructor(subject: IrFunction, solves = true) {
-    this.table = new Int32Array((subject.valueCount + 16) * FIELDS);
+    this.table = int32s((subject.valueCount + 16) * FIELDS);
     for (const { id, position } of subject.parameters) {
       this.set(0, 0);
       this.applyExtension(subject.prototype.parameterAttributes[position]);
@@ -89,7 +91,7 @@ export class KnownBits {
   /** Learns about a new instruction, or one whose value changed, from its operands. */
   update(instruction: Instruction): void {
     if ((instruction.id + 1) * FIELDS > this.table.length) {
-      const larger = new Int32Array((instruction.id + 1) * FIELDS * 2);
+      const larger = int32s((instruction.id + 1) * FIELDS * 2);
       larger.set(this.table);
       this.table = larger;
     }

@@ -1,7 +1,9 @@
 /** Which values of legal IR will be in registers, and where. It foresees what selection folds into its users. */
+
 import type { Block } from "../ir/block.js";
 import { type Instruction, isLocal, type Local, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { int32s } from "../support/slab.js";
 import { isAddressOf } from "./costs.js";
 
 /** Past this, the table of blocks by values is not built, and every value counts as dead. */
@@ -45,7 +47,7 @@ export class Liveness {
   constructor(subject: IrFunction) {
     const rowWords = (subject.valueCount >> 5) + 1;
     this.rowWords = rowWords * subject.blocks.length > MAX_TABLE_WORDS ? 0 : rowWords;
-    this.liveIn = new Int32Array(this.rowWords * subject.blocks.length);
+    this.liveIn = int32s(this.rowWords * subject.blocks.length);
     this.entry = subject.blocks[0];
     if (subject.blocks.length === 1) return;
     for (const block of subject.blocks) {

@@ -7,6 +7,7 @@
  *     store %b, 0x40013404        =>       store %a, (add %base, 8)
  *                                          store %b, %base
  */
+
 import type { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
 import { addressConstant, wordConstant } from "../ir/constants.js";
@@ -15,8 +16,9 @@ import { addressOperand, splitAddress } from "../ir/memory.js";
 import type { GlobalValue, IrFunction } from "../ir/module.js";
 import { i32 } from "../ir/types.js";
 import { highMask } from "../support/bits.js";
-import { Dominators } from "../support/graph.js";
+import { Dominators, reversePostorder } from "../support/graph.js";
 import { addTo } from "../support/lists.js";
+import { int32s } from "../support/slab.js";
 import type { Target } from "../target/target.js";
 import type { RefineContext } from "./choices.js";
 import { type BasePrices, chooseBases, type Site, siteBytes } from "./choose-bases.js";
@@ -59,39 +61,41 @@ class Rebaser {
   private readonly stretch: Int32Array;
   /** By id: its place in reverse postorder. */
   private readonly position: Int32Array;
-  private readonly dominators: Dominators<Block>;
+  private dominators: Dominators<Block> | null = null;
   private readonly target: Target;
 
   constructor(
-    subject: IrFunction,
+    private readonly subject: IrFunction,
     private readonly context: RefineContext,
   ) {
     this.target = context.target;
-    this.dominators = new Dominators(subject.blocks);
-    this.stretch = new Int32Array(subject.valueCount);
-    this.position = new Int32Array(subject.valueCount);
+    this.stretch = int32s(subject.valueCount);
+    this.position = int32s(subject.valueCount);
     let stretchCount = 0;
     let position = 0;
-    for (const block of this.dominators.order) {
-      const { predecessors } = block;
-      let stretch = predecessors.length === 1 ? this.stretch[predecessors[0].terminator.id] : ++stretchCount;
-      for (let at = block.first; at !== null; at = at.next) {
-        if (at.op === "call") stretch = ++stretchCount;
-        this.stretch[at.id] = stretch;
-        this.position[at.id] = position++;
-        this.addSite(at);
+    const { stretch, position: positions } = this;
+    const order = reversePostorder(subject.blocks);
+    for (let rank = 0; rank < order.length; rank++) {
+      const { predecessors, first } = order[rank];
+      let current = predecessors.length === 1 ? stretch[predecessors[0].terminator.id] : ++stretchCount;
+      for (let at = first; at !== null; at = at.next) {
+        const { op, id } = at;
+        if (op === "call") current = ++stretchCount;
+        else if (op === "load" || op === "store" || op === "add") this.addSite(at);
+        stretch[id] = current;
+        positions[id] = position++;
       }
     }
   }
 
   run(): void {
     const plans: [Root, Site[]][] = [];
-    for (const [root, sites] of this.sitesOf) {
+    this.sitesOf.forEach((sites, root) => {
       const prices = root === null || isGlobal(root) ? this.priceConstant(root, sites) : this.pricePointer(root, sites);
-      if (prices === null) continue;
+      if (prices === null) return;
       chooseBases(this.target, sites, prices);
       plans.push([root, sites]);
-    }
+    });
     for (const [root, sites] of plans) {
       const served = new Map<number, Site[]>();
       for (const site of sites) if (site.baseBytes !== null) addTo(served, site.baseBytes, site);
@@ -173,6 +177,7 @@ class Rebaser {
 
   /** The last place that comes before all the sites. */
   private placeFor(sites: readonly Site[]): Instruction {
+    this.dominators ??= new Dominators(this.subject.blocks);
     let block = sites[0].instruction.block;
     for (const { instruction } of sites) block = this.dominators.commonDominator(block, instruction.block);
     return sites[0].instruction.block === block ? sites[0].instruction : block.terminator;

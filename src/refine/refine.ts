@@ -76,13 +76,20 @@ export const refinePassNames: readonly string[] = [...new Set(refinePasses.map((
 
 const noChoices: ReadonlySet<string> = new Set();
 
+const wantedByContext = new WeakMap<PassContext, readonly RefinePass[]>();
+
+function wantedPasses(context: PassContext): readonly RefinePass[] {
+  const wanted = wantedByContext.get(context) ?? refinePasses.filter((pass) => isWanted(pass, context));
+  wantedByContext.set(context, wanted);
+  return wanted;
+}
+
 /** Returns the choices that mattered: flipping any other one would give the same code. */
 export function refine(subject: IrFunction, outer: PassContext, flipped = noChoices): ReadonlySet<Choice> {
   const consulted = new Set<Choice>();
   const context = withChoices(outer, flipped, consulted);
   if (!subject.hasAttribute("optnone") && !subject.hasAttribute("naked")) {
-    for (const pass of refinePasses) {
-      if (!isWanted(pass, context)) continue;
+    for (const pass of wantedPasses(outer)) {
       const work = (): boolean => pass.run(subject, context);
       if (outer.runPass) outer.runPass(pass.name, subject, work, () => printFunction(subject));
       else work();

@@ -6,9 +6,11 @@
  *     %next = add %i, 1                    store %i, %p
  *     store %i, %p                =>       %next = add %i, 1
  */
+
 import type { Block } from "../ir/block.js";
 import type { Instruction, Local, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { int32s, uint8s } from "../support/slab.js";
 import type { RefineContext } from "./choices.js";
 import { addRegistersOf, isFolded, isInFrame, Liveness, registersReadBy } from "./liveness.js";
 import { blocksLoad, isMovable } from "./sink.js";
@@ -32,9 +34,9 @@ class Scheduler {
     private readonly context: RefineContext,
   ) {
     this.liveness = new Liveness(subject);
-    this.anchor = new Int32Array(subject.valueCount);
-    this.lastRead = new Int32Array(subject.valueCount);
-    this.isWaiting = new Uint8Array(subject.valueCount);
+    this.anchor = int32s(subject.valueCount);
+    this.lastRead = int32s(subject.valueCount);
+    this.isWaiting = uint8s(subject.valueCount);
   }
 
   schedule(block: Block): void {

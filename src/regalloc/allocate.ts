@@ -5,9 +5,11 @@
  * search.ts colours the resulting webs against the prices in costs.ts. Where a web still finds no register, the
  * stretch that is in the way is spilled and the colouring resumes.
  */
+
 import type { MachineFunction } from "../machine/function.js";
 import { countOnes } from "../support/bits.js";
 import { fail, InputError } from "../support/errors.js";
+import { int32s } from "../support/slab.js";
 import { LOW_REGISTERS, S0 } from "../target/registers.js";
 import { checkAllocation } from "./check.js";
 import { Colouring, UNCOLOURED } from "./colouring.js";
@@ -137,7 +139,7 @@ export function allocateRegisters(lifetimes: Lifetimes, options: AllocationOptio
 
 /** The colours that the new webs had as parts of the old ones. */
 function seedsFrom({ webs: old, colours }: Colouring, webs: Webs): Int32Array {
-  const seeds = new Int32Array(webs.count).fill(UNCOLOURED);
+  const seeds = int32s(webs.count).fill(UNCOLOURED);
   webs.ofPiece.forEach((web, piece) => {
     if (web >= 0 && old.ofPiece[piece] >= 0) seeds[web] = colours[old.ofPiece[piece]];
   });

@@ -3,6 +3,7 @@
  * register and spill slot holds on every path, and fails if an instruction would read anything but its own operand.
  * It knows nothing of how the allocation was made (after Fallin's checker for regalloc2).
  */
+
 import type { MachineBlock } from "../machine/function.js";
 import { FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { halvesOf } from "../machine/moves.js";
@@ -11,6 +12,7 @@ import { printMachineInstruction } from "../machine/print.js";
 import type { Slot, Source } from "../machine/source.js";
 import { positionsOf } from "../support/bits.js";
 import { fail, present } from "../support/errors.js";
+import { uint8s } from "../support/slab.js";
 import { S0 } from "../target/registers.js";
 import type { Numbering } from "./numbering.js";
 import type { Rewritten } from "./rewrite.js";
@@ -37,7 +39,7 @@ class Checker {
   run(): void {
     const { blocks } = this.rewritten.machine;
     const entryStates: (State | undefined)[] = [new Map()];
-    const isStale = new Uint8Array(blocks.length).fill(1, 0, 1);
+    const isStale = uint8s(blocks.length).fill(1, 0, 1);
     while (isStale.includes(1)) {
       for (const block of blocks) {
         if (!isStale[block.index]) continue;

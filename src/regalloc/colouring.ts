@@ -1,8 +1,10 @@
 /** An assignment of registers to webs, with priced changes that can be taken back. */
+
 import { Bank } from "../machine/function.js";
 import { FIRST_VIRTUAL } from "../machine/instruction.js";
 import { UNITS_PER_BYTE } from "../machine/pricing.js";
 import { countOnes, positionsOf } from "../support/bits.js";
+import { int32s } from "../support/slab.js";
 import { D0, LOW_REGISTERS, REGISTER_COUNT, S0 } from "../target/registers.js";
 import type { Costs } from "./costs.js";
 import { unitsOf } from "./numbering.js";
@@ -21,7 +23,7 @@ export class Colouring {
   readonly held: Int32Array;
   private readonly palettes: readonly (readonly number[])[];
   /** By register: the webs that write it. */
-  private readonly holderCounts = new Int32Array(UNCOLOURED + 1);
+  private readonly holderCounts = int32s(UNCOLOURED + 1);
   private usedRegisters = 0;
   /** Triples of a web, its old colour and its old units, since `begin`. */
   private readonly trail: number[] = [];
@@ -35,19 +37,19 @@ export class Colouring {
     /** Whether the function has a push and a pop whatever registers it uses. */
     private readonly pushesAnyway: boolean,
   ) {
-    this.colours = new Int32Array(webs.count).fill(UNCOLOURED);
+    this.colours = int32s(webs.count).fill(UNCOLOURED);
     for (let register = 0; register < FIRST_VIRTUAL; register++) this.colours[register] = register;
-    this.held = new Int32Array(webs.count);
+    this.held = int32s(webs.count);
     this.palettes = [positionsOf(file.allocatable), ...floatColours];
   }
 
   paletteOf(web: number): readonly number[] {
-    return this.palettes[this.webs.bankOf(web)];
+    return this.palettes[this.webs.banks[web]];
   }
 
   isAllowed(web: number, colour: number): boolean {
     const bank = colour < S0 ? Bank.core : colour < D0 ? Bank.single : Bank.double;
-    return bank === this.webs.bankOf(web) && (unitsOf(colour) & ~this.webs.allowed[web]) === 0;
+    return bank === this.webs.banks[web] && (unitsOf(colour) & ~this.webs.allowed[web]) === 0;
   }
 
   /** The units that the web may take and no neighbour holds. */
@@ -73,7 +75,7 @@ export class Colouring {
   cheapest(web: number, units: number): number {
     let best = -1;
     let bestUnits = Infinity;
-    for (const colour of this.paletteOf(web)) {
+    for (const colour of units === 0 ? [] : this.paletteOf(web)) {
       if ((unitsOf(colour) & ~units) !== 0) continue;
       const price = this.unitsAs(web, colour);
       if (price >= bestUnits) continue;

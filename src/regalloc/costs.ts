@@ -2,17 +2,19 @@
  * The bytes of a colouring, as a sum of *terms*. A term looks up the colours of up to three webs in a price table,
  * so narrow forms, two-address ties, moves and argument registers are all the same thing to the search.
  */
+
 import { Bank } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL } from "../machine/instruction.js";
 import { CASE_COUNT, caseOf, MOVE_BYTES, UNITS_PER_BYTE } from "../machine/pricing.js";
 import { Groups } from "../support/groups.js";
+import { int32s, uint8s } from "../support/slab.js";
 import { PC } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
-import { Role, tiesOf } from "./numbering.js";
+import { tiesOf } from "./numbering.js";
 import { NO_WEB, type Webs } from "./webs.js";
 
 function table(bytesFor: (isHigh: boolean, isSame: boolean) => number): Uint8Array {
-  const cases = new Uint8Array(CASE_COUNT);
+  const cases = uint8s(CASE_COUNT);
   return cases.map((_, at) => bytesFor((at & caseOf(8, 0, 0)) !== 0, (at & caseOf(0, 0, 1)) !== 0) * UNITS_PER_BYTE);
 }
 
@@ -42,10 +44,10 @@ export class Costs {
   constructor(private readonly webs: Webs) {
     const { numbering } = webs.pressure.ranges;
     this.hasHighRegisters = has(numbering.machine.target, Feature.thumb2);
-    this.leastUnits = new Int32Array(webs.count);
+    this.leastUnits = int32s(webs.count);
     for (let index = 0; index < numbering.code.length; index++) this.addInstruction(index);
     this.termsOf = new Groups(webs.count, this.termPairs);
-    this.partners = new Groups(webs.count, this.partnerPairs);
+    this.partners = new Groups(webs.count, this.partnerPairs, true);
   }
 
   termCount(web: number): number {
@@ -68,62 +70,65 @@ export class Costs {
   private add(prices: Uint8Array, first: number, second = NOBODY, third = NOBODY, leastUnits = 0): void {
     const term = this.tables.push(prices) - 1;
     this.operands.push(first, second, third);
-    this.mention(first, term, leastUnits);
-    if (second !== first) this.mention(second, term, leastUnits);
-    if (third !== first && third !== second) this.mention(third, term, leastUnits);
+    if (first >= FIRST_VIRTUAL) this.mention(first, term, leastUnits);
+    if (second >= FIRST_VIRTUAL && second !== first) this.mention(second, term, leastUnits);
+    if (third >= FIRST_VIRTUAL && third !== first && third !== second) this.mention(third, term, leastUnits);
   }
 
   private mention(web: number, term: number, leastUnits: number): void {
-    if (web < FIRST_VIRTUAL) return;
     this.termPairs.push(web, term);
     this.leastUnits[web] += leastUnits;
   }
 
   private pair(first: number, second: number): void {
-    if (first !== second) this.partnerPairs.push(first, second, second, first);
+    if (first !== second) this.partnerPairs.push(first, second);
   }
 
   private addMove(web: number, other: number, isOnEdge = false): void {
     if (web === other) return;
-    this.add(this.webs.bankOf(web) !== Bank.core ? floatMove : isOnEdge ? edgeMove : coreMove, web, other);
+    this.add(this.webs.banks[web] !== Bank.core ? floatMove : isOnEdge ? edgeMove : coreMove, web, other);
     this.pair(web, other);
   }
 
   private addAccess(web: number): void {
-    if (this.hasHighRegisters && web >= FIRST_VIRTUAL && this.webs.bankOf(web) === Bank.core) this.add(wideIfHigh, web);
+    if (this.hasHighRegisters && web >= FIRST_VIRTUAL && this.webs.banks[web] === Bank.core) this.add(wideIfHigh, web);
   }
 
   private addInstruction(index: number): void {
-    const { webs } = this;
-    const { numbering, roles, variables } = webs.pressure.ranges;
-    const instruction = numbering.code[index];
-    const { pricing, registerCount, boundary, opcode } = instruction;
+    const { ofOccurrence, isReloaded, pressure } = this.webs;
+    const { numbering, variables, sources } = pressure.ranges;
     const base = numbering.firstOccurrences[index];
-    const webAt = (position: number): number =>
-      position < registerCount ? webs.ofOccurrence[base + position] : NOBODY;
-    for (let position = 0; position < registerCount; position++) {
-      const occurrence = base + position;
-      if (webAt(position) === NO_WEB) continue;
-      const isFree = webs.pressure.ranges.sourceOf(variables[occurrence])?.kind === "undefined";
-      if (roles[occurrence] !== Role.definition && !isFree && webs.isReloaded(occurrence))
-        this.addAccess(webAt(position));
+    const count = numbering.firstOccurrences[index + 1] - base;
+    if (count === 0) return;
+    const instruction = numbering.code[index];
+    const { pricing, boundary, opcode } = instruction;
+    for (let position = 0; position < count; position++) {
+      const web = ofOccurrence[base + position];
+      if (web === NO_WEB) continue;
+      if (isReloaded[base + position] && sources[variables[base + position]]?.kind !== "undefined") this.addAccess(web);
       if (boundary !== null && boundary.locations[position] !== ANYWHERE)
-        this.addMove(webAt(position), boundary.locations[position]);
+        this.addMove(web, boundary.locations[position]);
     }
-    for (const [result, use] of tiesOf(instruction)) {
-      if (boundary !== null || result > 0 || use > 2) this.addMove(webAt(result), webAt(use));
+    const ties = tiesOf(instruction);
+    for (let at = 0; at < ties.length; at++) {
+      const [result, use] = ties[at];
+      if (boundary !== null || result > 0 || use > 2)
+        this.addMove(ofOccurrence[base + result], ofOccurrence[base + use]);
     }
-    if (pricing !== null && registerCount > 0) {
+    const first = ofOccurrence[base];
+    const second = count > 1 ? ofOccurrence[base + 1] : NOBODY;
+    const third = count > 2 ? ofOccurrence[base + 2] : NOBODY;
+    if (pricing !== null) {
       const isTied = pricing.tiedBytes !== pricing.untiedBytes;
       if (isTied || (this.hasHighRegisters && pricing.tiedBytes === 2))
-        this.add(pricing.units, webAt(0), webAt(1), webAt(2), pricing.tiedBytes * UNITS_PER_BYTE);
-      if (isTied) this.pair(webAt(0), webAt(1));
-      if (isTied && opcode.commutes) this.pair(webAt(0), webAt(2));
-    } else if (opcode.kind === "copy" && webAt(0) !== NO_WEB) this.addCopy(index, webAt(0), webAt(1));
-    else if (opcode.kind === "table" && registerCount === 2) this.addMove(webAt(0), webAt(1));
+        this.add(pricing.units, first, second, third, pricing.tiedBytes * UNITS_PER_BYTE);
+      if (isTied) this.pair(first, second);
+      if (isTied && opcode.commutes) this.pair(first, third);
+    } else if (opcode.kind === "copy" && first !== NO_WEB) this.addCopy(index, first, second);
+    else if (opcode.kind === "table" && count === 2) this.addMove(first, second);
     else if (opcode.kind === "call" && boundary?.callee === null) {
       for (const location of boundary.locations.slice(instruction.defCount, -1))
-        this.add(moveIfSame, webAt(registerCount - 1), location);
+        this.add(moveIfSame, ofOccurrence[base + count - 1], location);
     }
   }
 
@@ -134,6 +139,7 @@ export class Costs {
     const bystanders = isShort ? this.webs.liveAtExit[predecessors[0].index] : undefined;
     if (input === NO_WEB) this.addAccess(result);
     else this.addMove(result, input, bystanders !== undefined);
-    for (const other of bystanders ?? []) if (other !== input && other !== result) this.add(jumpIfSame, result, other);
+    for (let at = 0; bystanders !== undefined && at < bystanders.length; at++)
+      if (bystanders[at] !== input && bystanders[at] !== result) this.add(jumpIfSame, result, bystanders[at]);
   }
 }

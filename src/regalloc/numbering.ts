@@ -2,11 +2,13 @@
  * Numbers a function's instructions and their register operands. Instruction I has two program points: 2I, where its
  * inputs are live, and 2I + 1, where its results are. Each register operand is an *occurrence*.
  */
+
 import { Condition } from "../isa/instruction.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { flagsRead, flagsWritten, floatUnits } from "../machine/register-set.js";
 import { Dominators } from "../support/graph.js";
+import { int32s } from "../support/slab.js";
 import { S0 } from "../target/registers.js";
 
 export const Role = {
@@ -39,29 +41,37 @@ export class Numbering {
 
   constructor(readonly machine: MachineFunction) {
     const { blocks } = machine;
-    this.blockStarts = new Int32Array(blocks.length + 1);
+    const { code, boundaries } = this;
+    this.blockStarts = int32s(blocks.length + 1);
     let occurrenceCount = 0;
-    for (const block of blocks) {
-      for (const instruction of block.instructions) {
-        if (instruction.boundary !== null) this.boundaries.push(this.code.length);
-        this.code.push(instruction);
-        occurrenceCount += instruction.registerCount;
+    for (let index = 0; index < blocks.length; index++) {
+      const { instructions } = blocks[index];
+      for (let at = 0; at < instructions.length; at++) {
+        const instruction = instructions[at];
+        if (instruction.boundary !== null) boundaries.push(code.length);
+        code.push(instruction);
+        occurrenceCount += instruction.defCount + instruction.useCount;
       }
-      this.blockStarts[block.index + 1] = this.code.length;
+      this.blockStarts[index + 1] = code.length;
     }
-    this.blockOf = new Int32Array(this.code.length);
-    for (const { index } of blocks) this.blockOf.fill(index, this.blockStarts[index], this.blockStarts[index + 1]);
-    this.firstOccurrences = new Int32Array(this.code.length + 1);
-    this.instructionOf = new Int32Array(occurrenceCount);
-    this.registers = new Int32Array(occurrenceCount);
-    let occurrence = 0;
-    for (let index = 0; index < this.code.length; index++) {
-      const { operands, registerCount } = this.code[index];
-      for (let position = 0; position < registerCount; position++, occurrence++) {
-        this.instructionOf[occurrence] = index;
-        this.registers[occurrence] = operands[position] - FIRST_VIRTUAL;
+    this.blockOf = int32s(code.length);
+    this.firstOccurrences = int32s(code.length + 1);
+    this.instructionOf = int32s(occurrenceCount);
+    this.registers = int32s(occurrenceCount);
+    this.numberOccurrences();
+  }
+
+  private numberOccurrences(): void {
+    const { code, blockStarts, blockOf, firstOccurrences, instructionOf, registers } = this;
+    for (let index = 0, block = 0, occurrence = 0; index < code.length; index++) {
+      while (blockStarts[block + 1] <= index) block++;
+      blockOf[index] = block;
+      const { operands, defCount, useCount } = code[index];
+      for (let position = 0; position < defCount + useCount; position++, occurrence++) {
+        instructionOf[occurrence] = index;
+        registers[occurrence] = operands[position] - FIRST_VIRTUAL;
       }
-      this.firstOccurrences[index + 1] = occurrence;
+      firstOccurrences[index + 1] = occurrence;
     }
   }
 
@@ -100,7 +110,7 @@ export function roleOfUse(instruction: MachineInstruction, position: number): nu
     return Role.optionalUse;
   if (defCount === 0) return Role.use;
   const ties = tiesOf(instruction);
-  if (ties.some((tie) => tie[1] === position)) return Role.use;
+  for (let at = 0; at < ties.length; at++) if (ties[at][1] === position) return Role.use;
   if (boundary !== null) return ties.length > 0 || boundary.earlyResults !== 0 ? Role.lateUse : Role.use;
   if (ties.length > 1 || opcode.stores) return Role.lateUse;
   const tied = instruction.pricing?.soleTiedUse ?? -1;
@@ -111,8 +121,9 @@ export function roleOfUse(instruction: MachineInstruction, position: number): nu
 export function takenAt({ boundary, opcode }: MachineInstruction, isFloat: boolean): number {
   if (boundary === null || opcode.kind === "entry" || opcode.kind === "return") return 0;
   let taken = isFloat ? boundary.floatClobbers : boundary.clobbers;
-  for (const location of boundary.locations) {
-    if (location !== ANYWHERE && location >= S0 === isFloat) taken |= unitsOf(location);
+  const { locations } = boundary;
+  for (let at = 0; at < locations.length; at++) {
+    if (locations[at] !== ANYWHERE && locations[at] >= S0 === isFloat) taken |= unitsOf(locations[at]);
   }
   return taken;
 }

@@ -9,6 +9,10 @@ export interface Move {
   readonly from: number;
 }
 
+export function isRealMove({ to, from }: Move): boolean {
+  return to !== from;
+}
+
 function overlap(first: number, second: number): boolean {
   return first < S0 === second < S0 && (unitsOf(first) & unitsOf(second)) !== 0;
 }
@@ -25,13 +29,13 @@ export function sequenceMoves(
   model: MachineInstruction,
   into: MachineInstruction[],
 ): void {
-  if (moves.every(({ to, from }) => to === from)) return;
-  let pending = moves.filter(({ to, from }) => to !== from);
+  let pending = moves.filter(isRealMove);
   const stacked: number[] = [];
   while (pending.length > 0) {
-    const ready = pending.findIndex(({ to }) => !pending.some(({ from }) => overlap(to, from)));
+    const ready =
+      pending.length === 1 ? 0 : pending.findIndex(({ to }) => !pending.some(({ from }) => overlap(to, from)));
     if (ready >= 0) {
-      const [{ to, from }] = pending.splice(ready, 1);
+      const { to, from } = pending.splice(ready, 1)[0];
       into.push(model.beside("copy", [to, from], "move"));
     } else if (pending.some(({ to }) => to >= D0)) {
       pending = pending.flatMap(({ to, from }) =>
@@ -47,5 +51,5 @@ export function sequenceMoves(
       stacked.push(to);
     }
   }
-  for (const register of stacked.reverse()) into.push(saveOrRestore(model, false, register));
+  for (let at = stacked.length - 1; at >= 0; at--) into.push(saveOrRestore(model, false, stacked[at]));
 }

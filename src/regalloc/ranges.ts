@@ -4,9 +4,11 @@
  *
  * A variable is one virtual register, or several that copies join and that would share a stack slot.
  */
+
 import { ANYWHERE } from "../machine/instruction.js";
 import type { Source } from "../machine/source.js";
 import { Groups } from "../support/groups.js";
+import { int32s, uint8s } from "../support/slab.js";
 import { S0 } from "../target/registers.js";
 import { type Numbering, Role, roleOfUse, unitsOf } from "./numbering.js";
 import type { DisjointSets } from "./sets.js";
@@ -20,6 +22,9 @@ const CONSTANT_REACH_BLOCKS = 12;
 
 export class Ranges {
   readonly variableCount: number;
+  /** By variable. */
+  readonly banks: readonly number[];
+  readonly sources: readonly (Source | null)[];
   /** By occurrence. */
   readonly variables: Int32Array;
   readonly roles: Uint8Array;
@@ -32,15 +37,16 @@ export class Ranges {
   /** By variable, with one more at the end: its first piece. */
   readonly firstPieces: Int32Array;
 
-  /** By piece: its first and last points. */
+  /** By piece: its first and last points, and its block. */
   readonly froms: number[] = [];
   readonly tos: number[] = [];
+  readonly blocks: number[] = [];
   /** By piece: the occurrence that it starts at, or one of the two constants above. */
   readonly origins: number[] = [];
   /** By piece: the occurrence that it ends at, or -1 at the end of its block. */
   readonly ends: number[] = [];
-  /** By piece that continues from predecessors: where their pieces start in `links`, one per predecessor. */
-  readonly firstLinks: number[] = [];
+  /** By piece, with one more at the end: where its predecessors' pieces start in `links`, if it continues from them. */
+  readonly firstLinks: number[] = [0];
   readonly links: number[] = [];
 
   /** By block, for the variable in hand; valid where the stamp is that variable. */
@@ -54,39 +60,25 @@ export class Ranges {
     joined: DisjointSets | null,
   ) {
     const { registers, machine } = numbering;
-    this.variableCount = machine.values.banks.length;
+    this.banks = machine.values.banks;
+    this.sources = machine.values.rematerialised;
+    this.variableCount = this.banks.length;
     this.variables = joined === null ? registers : registers.map((each) => (each < 0 ? each : joined.find(each)));
-    this.roles = new Uint8Array(registers.length);
-    this.leaders = new Int32Array(registers.length);
-    this.pieceAt = new Int32Array(registers.length).fill(-1);
+    this.roles = uint8s(registers.length);
+    this.leaders = int32s(registers.length);
+    this.pieceAt = int32s(registers.length).fill(-1);
     this.occurrences = new Groups(this.variableCount, this.classify());
-    this.firstPieces = new Int32Array(this.variableCount + 1);
-    this.lastOccurrences = new Int32Array(machine.blocks.length);
-    this.occurrenceStamps = new Int32Array(machine.blocks.length).fill(-1);
-    this.exitPieces = new Int32Array(machine.blocks.length);
-    this.exitStamps = new Int32Array(machine.blocks.length).fill(-1);
-    for (let variable = 0; variable < this.variableCount; variable++) {
-      if (this.occurrences.starts[variable + 1] - this.occurrences.starts[variable] > 1) this.cut(variable);
-      this.firstPieces[variable + 1] = this.froms.length;
+    this.firstPieces = int32s(this.variableCount + 1);
+    this.lastOccurrences = int32s(machine.blocks.length);
+    this.occurrenceStamps = int32s(machine.blocks.length).fill(-1);
+    this.exitPieces = int32s(machine.blocks.length);
+    this.exitStamps = int32s(machine.blocks.length).fill(-1);
+    const { variableCount, occurrences, firstPieces, froms } = this;
+    const { starts } = occurrences;
+    for (let variable = 0; variable < variableCount; variable++) {
+      if (starts[variable + 1] - starts[variable] > 1) this.cut(variable);
+      firstPieces[variable + 1] = froms.length;
     }
-  }
-
-  sourceOf(variable: number): Source | null {
-    return this.numbering.machine.values.rematerialised[variable];
-  }
-
-  bankOf(variable: number): number {
-    return this.numbering.machine.values.banks[variable];
-  }
-
-  blockOf(piece: number): number {
-    return this.numbering.blockOf[this.tos[piece] >> 1];
-  }
-
-  linkCount(piece: number): number {
-    return this.origins[piece] === FROM_PREDECESSORS
-      ? this.numbering.machine.blocks[this.blockOf(piece)].predecessors.length
-      : 0;
   }
 
   /** Whether the occurrence leaves the value in a register whatever came before. */
@@ -113,7 +105,8 @@ export class Ranges {
       const firstUse = first + instruction.defCount;
       const isSeam = instruction.opcode.kind === "copy" && variables[first] === variables[firstUse];
       for (let use = firstUse; use < firstOccurrences[index + 1]; use++) {
-        const leader = variables.indexOf(variables[use], firstUse);
+        let leader = firstUse;
+        while (variables[leader] !== variables[use]) leader++;
         leaders[use] = leader;
         if (variables[use] < 0) continue;
         const role = isSeam ? Role.seam : roleOfUse(instruction, use - first);
@@ -135,7 +128,7 @@ export class Ranges {
     this.froms.push(origin < 0 ? 2 * blockStarts[block] : 2 * instructionOf[origin] + 1);
     this.tos.push(end < 0 ? 2 * blockStarts[block + 1] - 1 : 2 * instructionOf[end]);
     this.origins.push(origin);
-    this.firstLinks.push(0);
+    this.blocks.push(block);
     return this.ends.push(end) - 1;
   }
 
@@ -143,7 +136,7 @@ export class Ranges {
     const { lastOccurrences, occurrenceStamps, roles } = this;
     const { blockOf, instructionOf, machine } = this.numbering;
     const { starts, items } = this.occurrences;
-    const isConstant = this.sourceOf(variable) !== null;
+    const isConstant = this.sources[variable] !== null;
     if (isConstant && !this.occurrences.of(variable).some((each) => this.isSupply(each))) return;
     const firstPiece = this.froms.length;
     for (let at = starts[variable]; at < starts[variable + 1]; at++) {
@@ -156,31 +149,33 @@ export class Ranges {
     }
     const top = isConstant ? this.commonDominator(variable) : 0;
     const limit = isConstant ? firstPiece + CONSTANT_REACH_BLOCKS * (this.froms.length - firstPiece) : Infinity;
-    for (let piece = firstPiece; piece < this.froms.length; piece++) {
-      if (this.origins[piece] !== FROM_PREDECESSORS) continue;
-      const { index, predecessors } = machine.blocks[this.blockOf(piece)];
-      if (index === top || piece > limit) {
-        this.origins[piece] = FROM_NOWHERE;
-        continue;
-      }
-      this.firstLinks[piece] = this.links.length;
-      for (const { index: from } of predecessors) {
-        if (this.exitStamps[from] !== variable) {
-          this.exitStamps[from] = variable;
-          const origin = occurrenceStamps[from] === variable ? lastOccurrences[from] : FROM_PREDECESSORS;
-          this.exitPieces[from] = this.addPiece(from, origin, -1);
+    const { origins, links, firstLinks, exitStamps, exitPieces } = this;
+    for (let piece = firstPiece; piece < origins.length; piece++) {
+      if (origins[piece] === FROM_PREDECESSORS) {
+        const { index, predecessors } = machine.blocks[this.blocks[piece]];
+        if (index === top || piece > limit) origins[piece] = FROM_NOWHERE;
+        else {
+          for (let at = 0; at < predecessors.length; at++) {
+            const from = predecessors[at].index;
+            if (exitStamps[from] !== variable) {
+              exitStamps[from] = variable;
+              const origin = occurrenceStamps[from] === variable ? lastOccurrences[from] : FROM_PREDECESSORS;
+              exitPieces[from] = this.addPiece(from, origin, -1);
+            }
+            links.push(exitPieces[from]);
+          }
         }
-        this.links.push(this.exitPieces[from]);
       }
+      firstLinks.push(links.length);
     }
   }
 
   private commonDominator(variable: number): number {
     const { blockOf, instructionOf, machine } = this.numbering;
-    const occurrences = this.occurrences.of(variable);
-    let top = machine.blocks[blockOf[instructionOf[occurrences[0]]]];
-    for (const occurrence of occurrences) {
-      const block = machine.blocks[blockOf[instructionOf[occurrence]]];
+    const { starts, items } = this.occurrences;
+    let top = machine.blocks[blockOf[instructionOf[items[starts[variable]]]]];
+    for (let at = starts[variable] + 1; at < starts[variable + 1]; at++) {
+      const block = machine.blocks[blockOf[instructionOf[items[at]]]];
       if (block !== top) top = this.numbering.dominators.commonDominator(top, block);
     }
     return top.index;

@@ -1,4 +1,5 @@
 /** Writes the allocated function: physical registers, with the loads, stores and moves that the colouring implies. */
+
 import type { MachineFunction } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { accessSlot } from "../machine/moves.js";
@@ -7,11 +8,12 @@ import { narrowest, plainBytes } from "../machine/size.js";
 import { trailingZeros } from "../support/bits.js";
 import { present } from "../support/errors.js";
 import { addTo } from "../support/lists.js";
+import { int32s } from "../support/slab.js";
 import { IP, LR, S0 } from "../target/registers.js";
 import { Feature, has } from "../target/target.js";
 import { assignHomes, type Homes } from "./homes.js";
 import { type Numbering, tiesOf } from "./numbering.js";
-import { type Move, sequenceMoves } from "./parallel-move.js";
+import { isRealMove, type Move, sequenceMoves } from "./parallel-move.js";
 import type { Ranges } from "./ranges.js";
 import { NO_WEB, type Webs } from "./webs.js";
 
@@ -21,6 +23,11 @@ export interface Rewritten {
   readonly twins: readonly (MachineInstruction | null)[];
   /** By instruction number: how many instructions its block has once everything for it is written. */
   readonly ends: Int32Array;
+}
+
+/** Thumb-1 cannot store such a register. */
+function isHigh(register: number): boolean {
+  return register >= 8 && register < S0;
 }
 
 class Rewriter {
@@ -47,10 +54,10 @@ class Rewriter {
   run(): Rewritten {
     const { machine: source, blockStarts, code } = this.numbering;
     const machine = source.emptyCopy();
-    const ends = new Int32Array(code.length);
-    for (const block of machine.blocks) {
-      this.output = block.instructions;
-      for (let index = blockStarts[block.index]; index < blockStarts[block.index + 1]; index++) {
+    const ends = int32s(code.length);
+    for (let block = 0; block < machine.blocks.length; block++) {
+      this.output = machine.blocks[block].instructions;
+      for (let index = blockStarts[block]; index < blockStarts[block + 1]; index++) {
         this.twins.push(this.rewrite(index));
         ends[index] = this.output.length;
       }
@@ -59,7 +66,7 @@ class Rewriter {
   }
 
   private load(variable: number, register: number, model: MachineInstruction): void {
-    const source = this.ranges.sourceOf(variable);
+    const source = this.ranges.sources[variable];
     if (source === null)
       this.output.push(accessSlot(model, true, register, present(this.homes.slots.get(variable), "a home")));
     else if (source.kind === "slot-value")
@@ -72,16 +79,18 @@ class Rewriter {
   }
 
   private rewrite(index: number): MachineInstruction | null {
-    const { webs, colours, ranges } = this;
-    const instruction = this.numbering.code[index];
-    const base = this.numbering.firstOccurrences[index];
-    for (const web of this.earlyLoads.get(index) ?? []) this.load(webs.variables[web], colours[web], instruction);
+    const { webs, colours, ranges, numbering } = this;
+    const { ofOccurrence, isReloaded } = webs;
+    const instruction = numbering.code[index];
+    const base = numbering.firstOccurrences[index];
+    const early = this.earlyLoads.size > 0 ? this.earlyLoads.get(index) : undefined;
+    if (early !== undefined) for (const web of early) this.load(webs.variables[web], colours[web], instruction);
     const operands = instruction.operands.slice();
-    for (let position = 0; position < instruction.registerCount; position++) {
-      const web = webs.ofOccurrence[base + position];
-      operands[position] = web === NO_WEB ? NO_WEB : colours[web];
-      if (web >= FIRST_VIRTUAL && webs.isReloaded(base + position))
-        this.load(ranges.variables[base + position], colours[web], instruction);
+    for (let occurrence = base, end = numbering.firstOccurrences[index + 1]; occurrence < end; occurrence++) {
+      const web = ofOccurrence[occurrence];
+      operands[occurrence - base] = web === NO_WEB ? NO_WEB : colours[web];
+      if (web >= FIRST_VIRTUAL && isReloaded[occurrence])
+        this.load(ranges.variables[occurrence], colours[web], instruction);
     }
     let twin: MachineInstruction | null = null;
     if (instruction.boundary !== null) return this.rewriteBoundary(instruction, operands, base);
@@ -133,11 +142,9 @@ class Rewriter {
     const { locations, clobbers, callee } = present(instruction.boundary);
     const { defCount, registerCount, opcode } = instruction;
     const inputs = this.satisfyTies(instruction, operands);
-    const loads: number[] = [];
     for (let position = defCount; position < registerCount; position++) {
       if (locations[position] === ANYWHERE) continue;
-      if (operands[position] === NO_WEB) loads.push(position);
-      else inputs.push({ to: locations[position], from: operands[position] });
+      if (operands[position] !== NO_WEB) inputs.push({ to: locations[position], from: operands[position] });
       operands[position] = locations[position];
     }
     if (opcode.kind === "call" && callee === null && locations.includes(operands[registerCount - 1], defCount)) {
@@ -145,33 +152,33 @@ class Rewriter {
       operands[registerCount - 1] = IP;
     }
     const spare = opcode.kind === "call" ? clobbers : opcode.kind === "assembly" ? 0 : this.spareAtEdges();
-    sequenceMoves(
-      inputs,
-      this.scratchAmong(spare, inputs, operands.slice(defCount, registerCount)),
-      instruction,
-      this.output,
-    );
-    for (const position of loads)
-      this.loadInto(this.ranges.variables[base + position], locations[position], instruction);
+    if (inputs.some(isRealMove)) {
+      const scratch = this.scratchAmong(spare, inputs, operands.slice(defCount, registerCount));
+      sequenceMoves(inputs, scratch, instruction, this.output);
+    }
+    for (let position = defCount; position < registerCount; position++) {
+      if (locations[position] !== ANYWHERE && this.webs.ofOccurrence[base + position] === NO_WEB)
+        this.loadInto(this.ranges.variables[base + position], locations[position], instruction);
+    }
     const twin = instruction.with(operands);
     this.output.push(twin);
+    if (defCount > 0) this.takeResults(twin, base, opcode.kind === "entry" && base > 0 ? 0 : spare);
+    return twin;
+  }
+
+  /** Moves a boundary's results from where they arrive to their colours and their homes. */
+  private takeResults(twin: MachineInstruction, base: number, spare: number): void {
+    const { operands, defCount } = twin;
+    const { locations } = present(twin.boundary);
     const outputs: Move[] = [];
     for (let position = 0; position < defCount; position++) {
       const colour = operands[position];
       if (locations[position] !== ANYWHERE) operands[position] = locations[position];
       outputs.push({ to: colour, from: operands[position] });
     }
-    // Thumb-1 cannot store a high register.
-    const isLate = (move: Move): boolean => move.from >= 8 && move.from < S0;
-    for (const [at, move] of outputs.entries()) if (!isLate(move)) this.store(base + at, move.from, instruction);
-    sequenceMoves(
-      outputs,
-      this.scratchAmong(opcode.kind === "entry" && base > 0 ? 0 : spare, outputs, []),
-      instruction,
-      this.output,
-    );
-    for (const [at, move] of outputs.entries()) if (isLate(move)) this.store(base + at, move.to, instruction);
-    return twin;
+    for (let at = 0; at < defCount; at++) if (!isHigh(operands[at])) this.store(base + at, operands[at], twin);
+    if (outputs.some(isRealMove)) sequenceMoves(outputs, this.scratchAmong(spare, outputs, []), twin, this.output);
+    for (let at = 0; at < defCount; at++) if (isHigh(operands[at])) this.store(base + at, outputs[at].to, twin);
   }
 
   /** Thumb-1 cannot load a high register, so a low one is borrowed. */
@@ -194,8 +201,8 @@ class Rewriter {
 
   private scratchAmong(candidates: number, moves: readonly Move[], occupied: readonly number[]): number {
     let free = candidates & ~(1 << LR) & ~this.numbering.machine.target.reservedRegisters;
-    for (const register of occupied) free &= ~setOf(register);
-    for (const { to, from } of moves) free &= ~setOf(to) & ~setOf(from);
+    for (let at = 0; at < occupied.length; at++) free &= ~setOf(occupied[at]);
+    for (let at = 0; at < moves.length; at++) free &= ~setOf(moves[at].to) & ~setOf(moves[at].from);
     return free === 0 ? -1 : trailingZeros(free);
   }
 }

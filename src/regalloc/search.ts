@@ -3,8 +3,11 @@
  * takes a register and its occupants step aside; the same for a web together with the partners that share its
  * register; and a swap of two registers over everything connected (a Kempe chain that follows partners too).
  */
+
 import { FIRST_VIRTUAL } from "../machine/instruction.js";
 import { UNITS_PER_BYTE } from "../machine/pricing.js";
+import { int32s } from "../support/slab.js";
+import { S0 } from "../target/registers.js";
 import { type Colouring, UNCOLOURED } from "./colouring.js";
 import { unitsOf } from "./numbering.js";
 
@@ -23,10 +26,10 @@ export class Search {
   private attempt = 0;
   private isImproving = false;
   private readonly moved: number[] = [];
-  private readonly penalties = new Int32Array(UNCOLOURED + 1);
+  private readonly penalties = int32s(UNCOLOURED + 1);
 
   constructor(private readonly colouring: Colouring) {
-    this.movedIn = new Int32Array(colouring.webs.count);
+    this.movedIn = int32s(colouring.webs.count);
   }
 
   /** `seeds` are colours to keep where possible, by web. Returns the webs that found no register. */
@@ -75,17 +78,24 @@ export class Search {
 
   private colourOne(web: number): boolean {
     const { colouring, penalties } = this;
-    const { starts, items } = colouring.webs.neighbours;
-    const free = colouring.freeUnits(web);
+    const { held, colours, webs, costs } = colouring;
+    const { starts, items } = webs.neighbours;
+    let free = webs.allowed[web];
     penalties.fill(0);
     for (let at = starts[web]; at < starts[web + 1]; at++) {
-      if (colouring.held[items[at]] === 0) penalties[colouring.colours[items[at]]] += DASHED_HOPE_UNITS;
+      const other = items[at];
+      if (held[other] !== 0) free &= ~held[other];
+      else penalties[colours[other]] += DASHED_HOPE_UNITS;
     }
+    const palette = colouring.paletteOf(web);
     let best = -1;
     let bestUnits = Infinity;
-    for (const colour of colouring.paletteOf(web)) {
-      if ((unitsOf(colour) & ~free) !== 0) continue;
-      const units = colouring.unitsAs(web, colour) + Math.min(penalties[colour], 2 * DASHED_HOPE_UNITS);
+    // No colour costs less than the web's least, and an equal one would not be taken.
+    for (let at = 0; at < palette.length && bestUnits > costs.leastUnits[web]; at++) {
+      const colour = palette[at];
+      if (((colour < S0 ? 1 << colour : unitsOf(colour)) & ~free) !== 0) continue;
+      const penalty = Math.min(penalties[colour], 2 * DASHED_HOPE_UNITS);
+      const units = colouring.unitsAs(web, colour) + penalty;
       if (units >= bestUnits) continue;
       best = colour;
       bestUnits = units;

@@ -1,44 +1,54 @@
 /** Compact containers for the allocator's dense integer ids. */
+import { int32s } from "../support/slab.js";
 
 export class DisjointSets {
+  /** By id: one more than its parent, or 0 for a representative. */
   private readonly parents: Int32Array;
 
   constructor(count: number) {
-    this.parents = new Int32Array(count);
-    for (let id = 0; id < count; id++) this.parents[id] = id;
+    this.parents = int32s(count);
   }
 
   find(id: number): number {
     const { parents } = this;
     let root = id;
-    while (parents[root] !== root) {
-      parents[root] = parents[parents[root]];
-      root = parents[root];
+    while (parents[root] !== 0) {
+      const parent = parents[root] - 1;
+      if (parents[parent] !== 0) parents[root] = parents[parent];
+      root = parents[root] - 1;
     }
     return root;
   }
 
   /** The first one's representative stays. */
   join(first: number, second: number): void {
-    this.parents[this.find(second)] = this.find(first);
+    const { parents } = this;
+    const kept = parents[first] === 0 ? first : this.find(first);
+    const joined = parents[second] === 0 ? second : this.find(second);
+    if (kept !== joined) parents[joined] = kept + 1;
   }
 }
 
 /** Closed ranges of program points that do not overlap one another, in order. */
 export class RangeSet {
   /** Each range's first point, then its last. */
-  private bounds: number[] = [];
+  private readonly bounds: number[] = [];
 
   get count(): number {
     return this.bounds.length / 2;
   }
 
   add(from: number, to: number): void {
+    const { bounds } = this;
+    if (bounds.length === 0 || bounds[bounds.length - 1] < from) {
+      bounds.push(from, to);
+      return;
+    }
     const at = this.firstEndingFrom(from);
     let end = at;
-    while (end < this.bounds.length && this.bounds[end] <= to) end += 2;
-    if (end === at) this.bounds.splice(at, 0, from, to);
-    else this.bounds.splice(at, end - at, Math.min(from, this.bounds[at]), Math.max(to, this.bounds[end - 1]));
+    while (end < bounds.length && bounds[end] <= to) end += 2;
+    if (end === at) bounds.splice(at, 0, from, to);
+    else bounds.splice(at, end - at, Math.min(from, bounds[at]), Math.max(to, bounds[end - 1]));
   }
 
   addAll({ bounds }: RangeSet): void {

@@ -5,8 +5,11 @@
  * first. A use that is left out reloads its value, or remakes its constant. Constants that are worth little only get
  * what is left of the low registers.
  */
+
 import { reloadBytes } from "../machine/constants.js";
 import { Bank } from "../machine/function.js";
+import { Groups } from "../support/groups.js";
+import { int32s, uint8s } from "../support/slab.js";
 import { Role } from "./numbering.js";
 import type { Pressure } from "./pressure.js";
 import type { Ranges } from "./ranges.js";
@@ -22,6 +25,7 @@ interface Candidate {
 }
 
 export class Spiller {
+  readonly isContested: boolean;
   private readonly ranges: Ranges;
   /** By point: how many points before it want more registers than there are. */
   private readonly contestedBefore: Int32Array;
@@ -31,12 +35,9 @@ export class Spiller {
 
   constructor(private readonly pressure: Pressure) {
     this.ranges = pressure.ranges;
-    this.contestedBefore = new Int32Array(pressure.room.length + 1);
+    this.contestedBefore = int32s(pressure.room.length + 1);
     this.findContestedPoints();
-  }
-
-  get isContested(): boolean {
-    return this.contestedBefore[this.contestedBefore.length - 1] > 0;
+    this.isContested = this.contestedBefore[pressure.room.length] > 0;
   }
 
   keepVariables(): void {
@@ -45,8 +46,7 @@ export class Spiller {
     const wanting: number[] = [];
     for (let variable = 0; variable < ranges.variableCount; variable++) {
       if (ranges.firstPieces[variable] === ranges.firstPieces[variable + 1]) continue;
-      if (ranges.sourceOf(variable) !== null && !this.worthyConstants.has(variable))
-        this.lesserConstants.push(variable);
+      if (ranges.sources[variable] !== null && !this.worthyConstants.has(variable)) this.lesserConstants.push(variable);
       else if (this.propose(variable, candidates)) wanting.push(variable);
     }
     candidates.sort((a, b) => b.bytesPerPoint - a.bytesPerPoint);
@@ -54,7 +54,7 @@ export class Spiller {
       if (piece >= 0) this.pressure.keep(variable, [piece], false);
       else this.keepWhole(variable, false);
     }
-    for (const variable of wanting) this.shareLoads(variable, ranges.sourceOf(variable) !== null);
+    for (const variable of wanting) this.shareLoads(variable, ranges.sources[variable] !== null);
   }
 
   /** Takes pieces out of registers for good, and keeps whatever else of their variable can still be kept. */
@@ -69,20 +69,20 @@ export class Spiller {
   /** The pieces that end at the variable's uses. A constant is not worth keeping just to be moved. */
   private rootsOf(variable: number): number[] {
     const { ranges } = this;
-    const isConstant = ranges.sourceOf(variable) !== null;
+    const isConstant = ranges.sources[variable] !== null;
+    const { firstPieces, ends, roles } = ranges;
     const roots: number[] = [];
-    for (let piece = ranges.firstPieces[variable]; piece < ranges.firstPieces[variable + 1]; piece++) {
-      const end = ranges.ends[piece];
-      if (end < 0) break;
-      if (ranges.isSupply(end) || (ranges.roles[end] === Role.optionalUse && (!isConstant || ranges.staysInPlace(end))))
+    for (let piece = firstPieces[variable]; piece < firstPieces[variable + 1] && ends[piece] >= 0; piece++) {
+      const role = roles[ends[piece]];
+      if (role <= Role.lateUse || (role === Role.optionalUse && (!isConstant || ranges.staysInPlace(ends[piece]))))
         roots.push(piece);
     }
     return roots;
   }
 
   private loadBytes(variable: number): number {
-    const source = this.ranges.sourceOf(variable);
-    const isFloat = this.ranges.bankOf(variable) !== Bank.core;
+    const source = this.ranges.sources[variable];
+    const isFloat = this.ranges.banks[variable] !== Bank.core;
     return source === null ? (isFloat ? 4 : 2) : reloadBytes(source, isFloat, this.ranges.numbering.machine.target);
   }
 
@@ -93,24 +93,26 @@ export class Spiller {
   }
 
   private findContestedPoints(): void {
-    const { pressure, ranges } = this;
-    const changes = new Int32Array(pressure.room.length + 2);
+    const { pressure, ranges, contestedBefore } = this;
+    const { room, firstCharged, lastCharged } = pressure;
+    const { firstPieces, sources } = ranges;
+    const changes = int32s(room.length + 2);
     for (let variable = 0; variable < ranges.variableCount; variable++) {
-      if (ranges.firstPieces[variable] === ranges.firstPieces[variable + 1]) continue;
-      if (ranges.sourceOf(variable) !== null) {
+      if (firstPieces[variable] === firstPieces[variable + 1]) continue;
+      if (sources[variable] !== null) {
         if ((this.rootsOf(variable).length - 1) * this.loadBytes(variable) < WORTHY_CONSTANT_BYTES) continue;
         this.worthyConstants.add(variable);
       }
-      for (let piece = ranges.firstPieces[variable]; piece < ranges.firstPieces[variable + 1]; piece++) {
-        if (pressure.firstCharged[piece] > pressure.lastCharged[piece]) continue;
-        changes[pressure.firstCharged[piece]] += pressure.widthOf(variable);
-        changes[pressure.lastCharged[piece] + 1] -= pressure.widthOf(variable);
+      const width = pressure.widthOf(variable);
+      for (let piece = firstPieces[variable]; piece < firstPieces[variable + 1]; piece++) {
+        if (firstCharged[piece] > lastCharged[piece]) continue;
+        changes[firstCharged[piece]] += width;
+        changes[lastCharged[piece] + 1] -= width;
       }
     }
-    let demand = 0;
-    for (let point = 0; point < pressure.room.length; point++) {
+    for (let point = 0, demand = 0; point < room.length; point++) {
       demand += changes[point];
-      this.contestedBefore[point + 1] = this.contestedBefore[point] + (demand > pressure.room[point] ? 1 : 0);
+      contestedBefore[point + 1] = contestedBefore[point] + (demand > room[point] ? 1 : 0);
     }
   }
 
@@ -122,10 +124,9 @@ export class Spiller {
   /** Keeps what nothing competes for, and adds candidates for the rest. Returns whether there is any rest. */
   private propose(variable: number, candidates: Candidate[]): boolean {
     const { ranges, pressure } = this;
+    const end = this.isContested ? ranges.firstPieces[variable + 1] : 0;
     let totalPoints = 0;
-    for (let piece = ranges.firstPieces[variable]; piece < ranges.firstPieces[variable + 1]; piece++) {
-      totalPoints += this.contestedPoints(piece);
-    }
+    for (let piece = ranges.firstPieces[variable]; piece < end; piece++) totalPoints += this.contestedPoints(piece);
     if (totalPoints === 0 && this.keepWhole(variable, false)) return false;
     const isTainted = this.findTainted(variable);
     const roots = this.rootsOf(variable).filter(
@@ -133,7 +134,7 @@ export class Spiller {
     );
     const farRoots = roots.filter((root) => ranges.origins[root] < 0 || !ranges.isSupply(ranges.origins[root]));
     const nearPoints = roots.reduce((sum, root) => sum + this.contestedPoints(root), 0);
-    let totalBytes = ranges.sourceOf(variable) === null ? this.storeBytes(variable) : -this.loadBytes(variable);
+    let totalBytes = ranges.sources[variable] === null ? this.storeBytes(variable) : -this.loadBytes(variable);
     const far = new Set(farRoots);
     for (const piece of roots) {
       const bytes = this.savedBytes(variable, piece);
@@ -157,41 +158,41 @@ export class Spiller {
 
   /** By piece, counting from the variable's first: whether keeping it means keeping a contested point. */
   private findTainted(variable: number): Uint8Array {
-    const { ranges } = this;
-    const first = ranges.firstPieces[variable];
-    const isTainted = new Uint8Array(ranges.firstPieces[variable + 1] - first);
-    const order = Array.from(isTainted, (_, at) => first + at).sort((a, b) => ranges.froms[a] - ranges.froms[b]);
-    for (let changed = true; changed; ) {
-      changed = false;
-      for (const piece of order) {
-        if (isTainted[piece - first]) continue;
-        const origin = ranges.origins[piece];
-        let taints =
-          this.contestedPoints(piece) > 0 ||
-          (origin >= 0 && !ranges.isSupply(origin) && isTainted[ranges.pieceAt[origin] - first] > 0);
-        for (let link = ranges.linkCount(piece) - 1; link >= 0 && !taints; link--) {
-          taints = isTainted[ranges.links[ranges.firstLinks[piece] + link] - first] > 0;
-        }
-        if (taints) isTainted[piece - first] = 1;
-        changed ||= taints;
-      }
+    const { firstPieces, origins, roles, pieceAt, links, firstLinks } = this.ranges;
+    const first = firstPieces[variable];
+    const isTainted = uint8s(firstPieces[variable + 1] - first);
+    // Pairs of a piece and one that continues it.
+    const pairs: number[] = [];
+    const pending: number[] = [];
+    for (let piece = first; piece < firstPieces[variable + 1]; piece++) {
+      const origin = origins[piece];
+      if (origin >= 0 && roles[origin] > Role.lateUse) pairs.push(pieceAt[origin] - first, piece - first);
+      for (let link = firstLinks[piece]; link < firstLinks[piece + 1]; link++)
+        pairs.push(links[link] - first, piece - first);
+      if (this.contestedPoints(piece) > 0) pending.push(piece - first);
+    }
+    const { starts, items } = new Groups(isTainted.length, pairs);
+    for (let piece = pending.pop(); piece !== undefined; piece = pending.pop()) {
+      if (isTainted[piece]) continue;
+      isTainted[piece] = 1;
+      for (let at = starts[piece]; at < starts[piece + 1]; at++) pending.push(items[at]);
     }
     return isTainted;
   }
 
   private keepWhole(variable: number, isThrifty: boolean): boolean {
     const roots = this.rootsOf(variable);
-    if (this.ranges.sourceOf(variable) === null) return this.pressure.keep(variable, roots, isThrifty);
+    if (this.ranges.sources[variable] === null) return this.pressure.keep(variable, roots, isThrifty);
     // A constant has no definition: the use that comes first loads it, or else the end of the common dominator.
     const top = this.commonBlock(roots);
-    const isFirst = (root: number): boolean => root === roots[0] && this.ranges.blockOf(root) === top;
+    const isFirst = (root: number): boolean => root === roots[0] && this.ranges.blocks[root] === top;
     if (isFirst(roots[0])) return this.pressure.keep(variable, roots.slice(1), isThrifty);
     return this.keepFromCommonLoad(variable, roots, isThrifty);
   }
 
   private commonBlock(roots: readonly number[]): number {
     const { numbering } = this.ranges;
-    const blocks = roots.map((root) => numbering.machine.blocks[this.ranges.blockOf(root)]);
+    const blocks = roots.map((root) => numbering.machine.blocks[this.ranges.blocks[root]]);
     return blocks.reduce((top, block) => (top === block ? top : numbering.dominators.commonDominator(top, block)))
       .index;
   }
@@ -204,7 +205,7 @@ export class Spiller {
       piece >= ranges.firstPieces[variable] && ranges.ends[piece] < 0;
       piece--
     ) {
-      if (ranges.blockOf(piece) === top) return this.pressure.keep(variable, roots, isThrifty, piece);
+      if (ranges.blocks[piece] === top) return this.pressure.keep(variable, roots, isThrifty, piece);
     }
     return false;
   }
@@ -217,7 +218,7 @@ export class Spiller {
     );
     if (loads.length < 2 || this.keepFromCommonLoad(variable, loads, isThrifty)) return;
     const positions = this.positionsInTree();
-    loads.sort((a, b) => positions[ranges.blockOf(a)] - positions[ranges.blockOf(b)]);
+    loads.sort((a, b) => positions[ranges.blocks[a]] - positions[ranges.blocks[b]]);
     // Halving keeps neighbours in the dominator tree together, and bounds the attempts.
     const pending = [loads];
     for (let group = pending.pop(); group !== undefined; group = pending.pop()) {
@@ -233,7 +234,7 @@ export class Spiller {
   private positionsInTree(): Int32Array {
     if (this.treePositions === null) {
       const { dominators, machine } = this.ranges.numbering;
-      this.treePositions = new Int32Array(machine.blocks.length);
+      this.treePositions = int32s(machine.blocks.length);
       for (const [position, block] of dominators.treeOrder().entries()) this.treePositions[block.index] = position;
     }
     return this.treePositions;

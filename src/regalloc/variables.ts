@@ -33,7 +33,7 @@ function joinVariables(ranges: Ranges): DisjointSets | null {
   for (let index = code.length - 1; index >= 0; index--) {
     if (code[index].opcode.kind !== "copy") continue;
     const pair = [0, 1].map((position) => joined.find(registers[firstOccurrences[index] + position]));
-    if (pair[0] === pair[1] || ranges.sourceOf(pair[1]) !== null || ranges.bankOf(pair[0]) !== ranges.bankOf(pair[1]))
+    if (pair[0] === pair[1] || ranges.sources[pair[1]] !== null || ranges.banks[pair[0]] !== ranges.banks[pair[1]])
       continue;
     if (extent(pair[0]).overlaps(extent(pair[1]))) continue;
     const [larger, smaller] = pair.sort((a, b) => extent(b).count - extent(a).count);

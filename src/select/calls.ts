@@ -21,7 +21,7 @@ export function appendBoundary(
   uses: readonly number[],
   boundary: Boundary,
 ): MachineInstruction {
-  const instruction = draft.append(name, [...results, ...uses]);
+  const instruction = draft.append(name, results.concat(uses));
   instruction.defCount = results.length;
   instruction.useCount = uses.length;
   instruction.boundary = boundary;
@@ -43,10 +43,10 @@ function accessStack(
 }
 
 /**
- * A stack parameter is left where it arrives and loaded when needed, unless `overwritesArguments`. `returnAddress`
- * is the register that receives lr, or -1.
+ * A stack parameter is left where it arrives and loaded when needed, unless a `musttail` call may overwrite it.
+ * `returnAddress` is the register that receives lr, or -1.
  */
-export function selectEntry(draft: Draft, overwritesArguments: boolean, returnAddress: number): void {
+export function selectEntry(draft: Draft, returnAddress: number): void {
   const { subject, machine, values } = draft.dag;
   const arriving = subject.parameters.filter(({ users }) => users.length > 0);
   const locationOf = ({ position }: { position: number }): Location => machine.convention.parameters[position];
@@ -61,7 +61,7 @@ export function selectEntry(draft: Draft, overwritesArguments: boolean, returnAd
   for (const parameter of arriving) {
     const location = locationOf(parameter);
     if (location >= 0) continue;
-    if (overwritesArguments) {
+    if (machine.hasMustTail) {
       accessStack(draft, true, draft.dag.registerOf(parameter), bankOf(parameter.type), values.incoming, location);
     } else draft.dag.nameSource(parameter, values.sources.slotValue(values.incoming, stackOffsetBytes(location)));
   }
@@ -75,10 +75,10 @@ export function directCallee(callee: Value): GlobalValue | null {
 const isUndefined = ({ kind }: Value): boolean => kind === "undef" || kind === "poison";
 
 function describeCall(boundary: Boundary, node: Instruction, convention: Convention): Boundary {
-  const isMarked = (name: string): boolean => callAttribute(node, name) !== undefined;
   boundary.follow(convention);
-  boundary.neverReturns = isMarked("noreturn");
-  boundary.isPinned = isMarked("returns_twice") || isMarked("nomerge");
+  boundary.neverReturns = callAttribute(node, "noreturn") !== undefined;
+  boundary.isPinned =
+    callAttribute(node, "returns_twice") !== undefined || callAttribute(node, "nomerge") !== undefined;
   const isBarred = node.flags & Flag.notail || boundary.isPinned || convention.stackBytes > 0;
   boundary.tail = node.flags & Flag.musttail ? "must" : isBarred ? "never" : "may";
   boundary.stackBytes = boundary.tail === "must" ? 0 : convention.stackBytes;
@@ -91,19 +91,27 @@ export function selectCall(node: Instruction, draft: Draft, conventionOf: Conven
     node,
     present(node.detail?.kind === "call" ? node.detail.signature : null, "a signature"),
   );
-  const results = dag.resultsOf(node).filter((_, index) => convention.results[index] !== NOWHERE);
-  const locations = convention.results.slice(0, dag.resultsOf(node).length).filter((location) => location !== NOWHERE);
+  const results: number[] = [];
+  const locations: number[] = [];
+  const registers = dag.resultsOf(node);
+  for (let index = 0; index < registers.length; index++) {
+    if (convention.results[index] === NOWHERE) continue;
+    results.push(registers[index]);
+    locations.push(convention.results[index]);
+  }
   const uses: number[] = [];
   const area = node.flags & Flag.musttail ? dag.values.incoming : dag.values.outgoing;
-  convention.parameters.forEach((location, position) => {
+  const { parameters } = convention;
+  for (let position = 0; position < parameters.length; position++) {
+    const location = parameters[position];
     const argument = node.operands[position + 1];
-    if (location === NOWHERE) return;
+    if (location === NOWHERE) continue;
     if (location >= 0) {
       uses.push(draft.use(argument));
       locations.push(location);
     } else if (!isUndefined(argument))
       accessStack(draft, false, draft.use(argument), bankOf(argument.type), area, location);
-  });
+  }
   const callee = directCallee(node.operands[0]);
   if (callee === null) {
     uses.push(draft.use(node.operands[0]));
@@ -111,7 +119,7 @@ export function selectCall(node: Instruction, draft: Draft, conventionOf: Conven
   }
   const boundary = describeCall(new Boundary(locations), node, convention);
   boundary.callee = callee;
-  if (callAttribute(node, "returns_twice") !== undefined) dag.machine.returnsTwice = true;
+  if (boundary.isPinned && callAttribute(node, "returns_twice") !== undefined) dag.machine.returnsTwice = true;
   appendBoundary(draft, "call", results, uses, boundary);
 }
 

@@ -263,6 +263,11 @@ export function isComparison(value: Value): value is Instruction {
   return op === "icmp" || op === "fcmp" || op === "cmpwide" || op === "addoverflows" || op === "suboverflows";
 }
 
+/** The usual case, which is quick to tell. */
+export function isOnlyBranchedOn({ users }: Instruction): boolean {
+  return users.length === 1 && users[0].op === "br";
+}
+
 /** Sets the flags so that the draft's `condition` holds exactly when the i1 `value` is true. */
 export function emitCondition(draft: Draft, value: Value): void {
   let tested = value;

@@ -3,7 +3,7 @@
  * itself: a rule may look through any pure node, in its own block or another, and that node is then emitted only if
  * something else still needs it.
  */
-import { type Instruction, isLocal, type Value } from "../ir/instruction.js";
+import type { Instruction, Local, Value } from "../ir/instruction.js";
 import { wordOf } from "../ir/match.js";
 import type { IrFunction } from "../ir/module.js";
 import { doubleType, type Type } from "../ir/types.js";
@@ -34,7 +34,7 @@ export class Dag {
   /** By node id, for nodes that are only another name for a source. */
   private readonly sources: (Source | undefined)[];
   /** By virtual register, for those of nodes and parameters. */
-  private readonly holders: (Value | undefined)[];
+  private readonly holders: (Local | undefined)[];
   private readonly registersBySource = [
     new Map<Source, number>(),
     new Map<Source, number>(),
@@ -56,7 +56,7 @@ export class Dag {
     this.shares = new Float32Array(subject.valueCount);
     this.sources = new Array(subject.valueCount);
     this.holders = new Array(subject.valueCount);
-    for (let id = 0; id < subject.valueCount; id++) this.values.addRegister(Bank.core);
+    this.values.addCoreRegisters(subject.valueCount);
   }
 
   get known(): KnownBits {
@@ -70,9 +70,9 @@ export class Dag {
 
   /** The source that a value can be loaded from at any time, if there is one. */
   sourceOf(value: Value): Source | null {
+    if (value.kind === "instruction") return this.sources[value.id] ?? null;
     const { sources } = this.values;
     switch (value.kind) {
-      case "instruction":
       case "argument":
         return this.sources[value.id] ?? null;
       case "integer":
@@ -109,14 +109,17 @@ export class Dag {
 
   registerOf(value: Value): number {
     const source = this.sourceOf(value);
-    if (source !== null || !isLocal(value))
-      return this.registerFor(source ?? this.values.sources.undefined, bankOf(value.type));
-    if (value.kind === "instruction" && (value.op === "freeze" || value.op === "zext")) {
-      return this.registerOf(value.operands[0]);
-    }
-    this.values.banks[value.id] = bankOf(value.type);
-    this.holders[value.id] = value;
-    return FIRST_VIRTUAL + value.id;
+    return source === null ? this.registerOfLocal(value as Local) : this.registerFor(source, bankOf(value.type));
+  }
+
+  /** For one that has no source. */
+  registerOfLocal(local: Local): number {
+    const { id, type } = local;
+    if (local.kind === "instruction" && (local.op === "freeze" || local.op === "zext"))
+      return this.registerOf(local.operands[0]);
+    if (type.kind === "float") this.values.banks[id] = bankOf(type);
+    this.holders[id] = local;
+    return FIRST_VIRTUAL + id;
   }
 
   /** The registers of a node's results: those of the `extractvalue`s that read them. */
@@ -147,9 +150,9 @@ export class Dag {
     return bytes === 2 ? 2 : Math.min(bytes, 2 + (LITERAL_BYTES - 2) / uses);
   }
 
-  shareBytes(value: Value): number {
-    const source = this.sourceOf(value);
-    return source !== null ? this.sourceBytes(source) : isLocal(value) ? this.shares[value.id] : 0;
+  /** For one that has no source. */
+  shareBytes({ id }: Local): number {
+    return this.shares[id];
   }
 
   /** Records what a pure node costs, so that its users can tell whether looking through it pays. */
@@ -162,7 +165,7 @@ export class Dag {
   /** Whether a two-address form is likely to find its input free to overwrite. */
   chanceOfDying(register: number): number {
     const holder = this.holders[register - FIRST_VIRTUAL];
-    return holder !== undefined && isLocal(holder) && holder.users.length > 1 ? 0.3 : 0.95;
+    return holder !== undefined && holder.users.length > 1 ? 0.3 : 0.95;
   }
 
   /** Whether the node adds: an `or` or `xor` of values with no bit in common does. */

@@ -1,12 +1,12 @@
 /** The instructions that one rule proposes for one node, and what they cost. Nothing is emitted until a draft wins. */
-import type { Instruction, Value } from "../ir/instruction.js";
+import type { Instruction, Local, Value } from "../ir/instruction.js";
 import { Condition } from "../isa/instruction.js";
 import { Bank } from "../machine/function.js";
 import { MachineInstruction } from "../machine/instruction.js";
 import { opcodeNamed } from "../machine/opcode.js";
 import { pricingOf } from "../machine/pricing.js";
 import type { Source } from "../machine/source.js";
-import type { Dag } from "./dag.js";
+import { bankOf, type Dag } from "./dag.js";
 
 /** Lets one wide instruction beat two narrow ones, which need low registers and dead flags. */
 export const TIE_BREAK_BYTES = 0.1;
@@ -34,8 +34,11 @@ export class Draft {
 
   /** The register that holds a value. */
   use(value: Value): number {
-    this.bytes += this.dag.shareBytes(value);
-    return this.dag.registerOf(value);
+    const { dag } = this;
+    const source = dag.sourceOf(value);
+    if (source !== null) return this.load(source, bankOf(value.type));
+    this.bytes += dag.shareBytes(value as Local);
+    return dag.registerOfLocal(value as Local);
   }
 
   load(source: Source, bank: number = Bank.core): number {
@@ -85,7 +88,7 @@ export class Draft {
 
   /** Continues with the instructions of a draft made for the same node. */
   include(part: Draft): void {
-    for (const instruction of part.instructions) this.instructions.push(instruction);
+    for (let at = 0; at < part.instructions.length; at++) this.instructions.push(part.instructions[at]);
     this.bytes += part.bytes;
     this.condition = part.condition;
     this.absorbed ??= part.absorbed;

@@ -12,10 +12,12 @@ import { insertPhi, splitBlock } from "../ir/edit.js";
 import { isSafeToSpeculate } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
+import { i1 } from "../ir/types.js";
+import { concatenated } from "../support/lists.js";
 import { Feature, has, type Target } from "../target/target.js";
 import { hasBranchlessValue } from "./carries.js";
 import { selectsCoveredWith } from "./clamps.js";
-import { isComparison } from "./conditions.js";
+import { isComparison, isOnlyBranchedOn } from "./conditions.js";
 
 /** An IT block holds four instructions. */
 const MAX_SUNK = 3;
@@ -59,7 +61,7 @@ function expandGroup(group: readonly Instruction[]): void {
   const condition = first.operands[0];
   const join = splitBlock(first);
   const arm = head.parent.addBlock();
-  const chains = [1, 2].map((side) => group.flatMap((choice) => privateChain(choice.operands[side], head)));
+  const chains = [1, 2].map((side) => concatenated(group.map((choice) => privateChain(choice.operands[side], head))));
   // Computing a value in its arm saves the move there, unless the other side needs a move or a load of its own.
   const weights = [1, 2].map(
     (side) => (first.operands[3 - side].kind === "integer" ? 0.5 : 1) * Math.min(1, chains[side - 1].length),
@@ -88,14 +90,16 @@ export function expandSelects(subject: IrFunction, target: Target): void {
   const isThumb2 = has(target, Feature.thumb2);
   const covered = new Set<Value>();
   const selects: Instruction[] = [];
-  for (const block of subject.blocks) {
-    for (let node = block.first; node !== null; node = node.next) {
-      if (isComparison(node) && !hasBranchlessValue(node)) routeThroughSelect(node);
+  const { blocks } = subject;
+  for (let index = 0; index < blocks.length; index++) {
+    for (let node = blocks[index].first; node !== null; node = node.next) {
+      if (node.type === i1 && isComparison(node) && !isOnlyBranchedOn(node) && !hasBranchlessValue(node))
+        routeThroughSelect(node);
     }
   }
-  for (const block of subject.blocks) {
+  for (let index = 0; index < blocks.length; index++) {
     // Last first, so that each split moves only the instructions since the select before.
-    for (let node = block.last; node !== null; node = node.previous) {
+    for (let node = blocks[index].last; node !== null; node = node.previous) {
       if (node.op !== "select") continue;
       selects.push(node);
       if (!covered.has(node)) for (const part of selectsCoveredWith(node, isThumb2)) covered.add(part);

@@ -9,11 +9,18 @@ import type { MachineBlock } from "../machine/function.js";
 import { FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import type { Dag } from "./dag.js";
 
+/** Up to this many, searching a list is quicker than building a map. */
+const SHORT_LIST = 32;
+
 /** Pairs of destination and source. */
 type Copies = readonly (readonly [number, number])[];
 
 /** Orders simultaneous copies so that no source is overwritten early; constants go last, to keep lives short. */
 function sequence(dag: Dag, copies: Copies, model: MachineInstruction): MachineInstruction[] {
+  if (copies.length === 1) {
+    const copy = copies[0];
+    return copy[0] === copy[1] ? [] : [model.beside("copy", copy.slice(), "phi")];
+  }
   const ordered: MachineInstruction[] = [];
   const emit = (to: number, from: number): number => ordered.push(model.beside("copy", [to, from], "phi"));
   const sources = new Map(copies.filter(([to, from]) => to !== from && dag.values.sourceOf(from) === null));
@@ -69,12 +76,16 @@ export function lowerPhis(
     );
     destinations = arrivals;
   }
-  const positions = phis.map((phi) => new Map(phi.targets.map((from, position) => [from, position])));
+  const positions = phis.map(({ targets }) =>
+    targets.length > SHORT_LIST ? new Map(targets.map((from, position) => [from, position])) : null,
+  );
   const edgeBlocks = new Map<string, MachineBlock>();
   for (const predecessor of block.predecessors) {
     const from = machineBlocks[predecessor.index];
     if (from.instructions.length === 0) continue;
-    const sources = phis.map((phi, at) => dag.registerOf(phi.operands[positions[at].get(predecessor) ?? 0]));
+    const sources = phis.map((phi, at) =>
+      dag.registerOf(phi.operands[positions[at]?.get(predecessor) ?? phi.targets.indexOf(predecessor)]),
+    );
     const copies = sources.map((source, at) => [destinations[at], source] as const);
     if (from.successors.length === 1 || !canRetarget(predecessor)) {
       from.instructions.splice(exitPosition(from, predecessor), 0, ...sequence(dag, copies, from.terminator));

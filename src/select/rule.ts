@@ -12,7 +12,7 @@ export interface Rule {
   /** Where it comes to one narrow instruction, later rules are not tried. */
   readonly isDecisive?: true;
   /** Returns false, having emitted nothing, if the rule does not match. `result` is the node's register. */
-  propose(node: Instruction, draft: Draft, result: number): boolean;
+  readonly propose: (node: Instruction, draft: Draft, result: number) => boolean;
 }
 
 export class RuleSet {
@@ -24,16 +24,23 @@ export class RuleSet {
     }
   }
 
+  covers(op: Opcode): boolean {
+    return this.byRoot.has(op);
+  }
+
   /** The cheapest draft for `node`, to be emitted in place of `place`; null if no rule serves on this CPU. */
   best(dag: Dag, node: Instruction, place: Instruction, result: number): Draft | null {
     let best: Draft | null = null;
-    let draft = new Draft(dag, place);
-    for (const rule of this.byRoot.get(node.op) ?? []) {
-      draft.ruleName = rule.name;
-      if (!rule.propose(node, draft, result)) continue;
+    let draft: Draft | null = null;
+    const rules = this.byRoot.get(node.op) ?? [];
+    for (let at = 0; at < rules.length; at++) {
+      const { name, propose, isDecisive } = rules[at];
+      draft ??= new Draft(dag, place);
+      draft.ruleName = name;
+      if (!propose(node, draft, result)) continue;
       if (draft.bytes < (best === null ? Infinity : best.bytes - 1e-6)) best = draft;
-      if (best === draft && rule.isDecisive && draft.isOneNarrowInstruction) break;
-      draft = new Draft(dag, place);
+      if (best === draft && isDecisive && draft.isOneNarrowInstruction) break;
+      draft = null;
     }
     return best;
   }

@@ -4,11 +4,12 @@
  * A forward sweep finds each node's cheapest draft, counting the operands that only it needs. A backward sweep then
  * emits the drafts of the nodes that have effects or whose registers an emitted draft reads.
  */
+
 import type { Block } from "../ir/block.js";
 import { hasSideEffects, isInlineAssembly, isPure } from "../ir/effects.js";
-import { Flag, type Instruction, isLocal } from "../ir/instruction.js";
+import { Flag, type Instruction, isLocal, type Local } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
-import { alignUp } from "../ir/types.js";
+import { alignUp, i1 } from "../ir/types.js";
 import type { Convention, ConventionLookup } from "../machine/convention.js";
 import { Bank, type MachineBlock, MachineFunction } from "../machine/function.js";
 import { Boundary, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
@@ -16,12 +17,13 @@ import { assignFlagEffects } from "../machine/liveness.js";
 import type { Source } from "../machine/source.js";
 import { fail, present } from "../support/errors.js";
 import { reversePostorder } from "../support/graph.js";
+import { uint8s } from "../support/slab.js";
 import type { Target } from "../target/target.js";
 import { arithmeticRules } from "./arithmetic.js";
 import { appendBoundary, selectCall, selectEntry, selectReturn } from "./calls.js";
 import { carrySelectionRules } from "./carries.js";
 import { clampRules } from "./clamps.js";
-import { emitCondition, isComparison } from "./conditions.js";
+import { emitCondition, isComparison, isOnlyBranchedOn } from "./conditions.js";
 import { Dag, resultIndex } from "./dag.js";
 import { Draft } from "./draft.js";
 import { fieldSelectionRules } from "./fields.js";
@@ -53,7 +55,6 @@ class Selector {
   /** By node id: whether an emitted instruction reads its register. */
   private readonly isNeeded: Uint8Array;
   private returnAddress = -1;
-  private overwritesArguments = false;
 
   constructor(
     private readonly subject: IrFunction,
@@ -64,23 +65,24 @@ class Selector {
     this.order = reversePostorder(subject.blocks);
     this.machineBlocks = subject.blocks.map(() => machine.addBlock());
     this.drafts = new Array(subject.valueCount);
-    this.isNeeded = new Uint8Array(subject.valueCount);
+    this.isNeeded = uint8s(subject.valueCount);
   }
 
   run(): void {
     this.survey();
     const entry = new Draft(this.dag, present(this.subject.blocks[0].first));
     entry.ruleName = "entry";
-    selectEntry(entry, this.overwritesArguments, this.returnAddress);
-    for (const block of this.order) {
-      for (let node = block.first; node !== null; node = node.next) this.draftNode(node);
+    selectEntry(entry, this.returnAddress);
+    const { order } = this;
+    const { blocks } = this.subject;
+    for (let rank = 0; rank < order.length; rank++) {
+      for (let node = order[rank].first; node !== null; node = node.next) this.draftNode(node);
     }
-    for (let rank = this.order.length - 1; rank >= 0; rank--) this.emitBlock(this.order[rank]);
+    for (let rank = order.length - 1; rank >= 0; rank--) this.emitBlock(order[rank]);
     this.machineBlocks[0].instructions.unshift(...entry.instructions);
-    for (const block of this.subject.blocks) this.finishBlock(block);
-    for (const block of this.order) {
-      if (block.first?.op === "phi") lowerPhis(this.dag, block, block.phis(), this.machineBlocks);
-    }
+    for (let index = 0; index < blocks.length; index++) this.finishBlock(blocks[index]);
+    for (const block of order.filter(({ first }) => first?.op === "phi"))
+      lowerPhis(this.dag, block, block.phis(), this.machineBlocks);
     this.machine.relink();
   }
 
@@ -88,13 +90,15 @@ class Selector {
   private survey(): void {
     const { dag } = this;
     const locals: Instruction[] = [];
-    for (const block of this.order) {
-      for (let node = block.first; node !== null; node = node.next) {
-        if (node.op === "alloca") locals.push(node);
-        else if (node.op === "returnaddress" && this.returnAddress < 0)
+    for (let rank = 0; rank < this.order.length; rank++) {
+      for (let node = this.order[rank].first; node !== null; node = node.next) {
+        const { op, operands } = node;
+        if (op === "alloca") locals.push(node);
+        else if (op === "returnaddress" && this.returnAddress < 0)
           this.returnAddress = dag.values.addRegister(Bank.core);
-        else if (node.flags & Flag.musttail) this.overwritesArguments = true;
-        for (const operand of node.operands) {
+        else if (op === "call" && node.flags & Flag.musttail) this.machine.hasMustTail = true;
+        for (let position = 0; position < operands.length; position++) {
+          const operand = operands[position];
           if (operand.kind === "integer" ? operand.word >>> 8 !== 0 : operand.kind === "address") {
             dag.countConstantUse(present(dag.sourceOf(operand)));
           }
@@ -114,47 +118,53 @@ class Selector {
   /** The source that a node merely names, so that it needs no instruction where it stands. */
   private sourceNamedBy(node: Instruction): Source | null {
     const { dag } = this;
-    const { sources, incoming } = dag.values;
-    if (node.op === "incomingarea") return sources.slotAddress(incoming, 0);
-    if (node.op === "frameaddress") return sources.slotAddress(incoming, -8);
-    if (node.op === "threadoffset") {
-      const [address] = node.operands;
-      return address.kind === "address"
-        ? sources.threadOffset(address.global, address.offsetBytes)
-        : fail("bad thread-local");
+    const { op, operands } = node;
+    switch (op) {
+      case "add":
+      case "or": {
+        const base = dag.sourceOf(operands[0]);
+        const amount = base?.kind === "slot-address" ? dag.constantAddend(node) : null;
+        return base !== null && amount !== null ? dag.values.sources.shifted(base, amount) : null;
+      }
+      case "freeze":
+      case "zext":
+        return dag.sourceOf(operands[0]);
+      case "incomingarea":
+      case "frameaddress":
+        return dag.values.sources.slotAddress(dag.values.incoming, op === "incomingarea" ? 0 : -8);
+      case "threadoffset": {
+        const [address] = operands;
+        return address.kind === "address"
+          ? dag.values.sources.threadOffset(address.global, address.offsetBytes)
+          : fail("bad thread-local");
+      }
+      default:
+        return null;
     }
-    if (node.op === "freeze" || node.op === "zext") return dag.sourceOf(node.operands[0]);
-    const base = node.op === "add" || node.op === "or" ? dag.sourceOf(node.operands[0]) : null;
-    const amount = base?.kind === "slot-address" ? dag.constantAddend(node) : null;
-    return base !== null && amount !== null ? sources.shifted(base, amount) : null;
   }
 
   private draftNode(node: Instruction): void {
     const { dag } = this;
-    const { op } = node;
+    const { op, operands, type } = node;
     if (op === "alloca") return;
     if (op === "phi") {
-      for (const operand of node.operands) if (isLocal(operand)) this.need(operand);
+      for (let position = 0; position < operands.length; position++) this.need(operands[position]);
       return;
     }
-    const source = this.sourceNamedBy(node);
+    const source = type.bits > 0 ? this.sourceNamedBy(node) : null;
     if (source !== null) dag.nameSource(node, source);
-    else if (op === "freeze" || op === "zext") dag.setBytes(node, dag.shareBytes(node.operands[0]));
+    else if (op === "freeze" || op === "zext") dag.setBytes(node, dag.shareBytes(operands[0] as Local));
     // A comparison that only branches read is selected there.
-    else if (
-      !isComparison(node) ||
-      node.users.some((user) => user.op !== "br" && user.op !== "select") ||
-      this.isChosen(node)
-    ) {
+    else if (type !== i1 || !isComparison(node) || this.isReadAsValue(node)) {
       const draft = this.draftFor(node);
       this.drafts[node.id] = draft ?? undefined;
-      if (draft !== null && op !== "call" && node.type.kind !== "struct" && isPure(node))
-        dag.setBytes(node, draft.bytes);
+      if (draft !== null && op !== "call" && type.bits > 0 && isPure(node)) dag.setBytes(node, draft.bytes);
     }
   }
 
-  private isChosen(node: Instruction): boolean {
-    return node.users.some((user) => user.op === "select" && user.operands.lastIndexOf(node) > 0);
+  private isReadAsValue(node: Instruction): boolean {
+    if (isOnlyBranchedOn(node)) return false;
+    return node.users.some(({ op, operands }) => (op === "select" ? operands.lastIndexOf(node) > 0 : op !== "br"));
   }
 
   /** Marks a value as needed, through the nodes that only rename it. */
@@ -167,6 +177,8 @@ class Selector {
   /** Null for a node that no rule covers, which is an error only if something needs it. */
   private draftFor(node: Instruction): Draft | null {
     const { dag } = this;
+    if (valueRules.covers(node.op))
+      return valueRules.best(dag, node, node, node.type.bits > 0 ? dag.registerOf(node) : -1);
     const draft = new Draft(dag, node);
     draft.ruleName = node.op;
     switch (node.op) {
@@ -205,7 +217,7 @@ class Selector {
         break;
       }
       default:
-        return valueRules.best(dag, node, node, node.type.bits > 0 ? dag.registerOf(node) : -1);
+        return null;
     }
     return draft;
   }
@@ -215,16 +227,21 @@ class Selector {
     const reversed: MachineInstruction[] = [];
     let absorbed: Instruction | null = null;
     for (let node = block.last; node !== null && node.op !== "phi"; node = node.previous) {
-      if (node === absorbed || (!isNeeded[node.id] && !hasSideEffects(node)) || dag.sourceOf(node) !== null) continue;
+      if (node === absorbed || (!isNeeded[node.id] && node.next !== null && !hasSideEffects(node))) continue;
       if (node.op === "extractvalue") this.need(node.operands[0]);
-      const draft: Draft = this.drafts[node.id] ?? fail(`no rule selects '${node.op}' on ${dag.target.cpu}`);
+      const draft: Draft | undefined = this.drafts[node.id];
+      if (draft === undefined) {
+        if (dag.sourceOf(node) === null) fail(`no rule selects '${node.op}' on ${dag.target.cpu}`);
+        continue;
+      }
+      const { instructions } = draft;
       absorbed = draft.absorbed ?? absorbed;
-      assignFlagEffects(draft.instructions, 0);
-      for (let at = draft.instructions.length - 1; at >= 0; at--) {
-        const instruction = draft.instructions[at];
-        reversed.push(instruction);
-        for (let position = instruction.defCount; position < instruction.registerCount; position++) {
-          const id = instruction.operands[position] - FIRST_VIRTUAL;
+      assignFlagEffects(instructions, 0);
+      for (let at = instructions.length - 1; at >= 0; at--) {
+        const { operands, defCount, useCount } = instructions[at];
+        reversed.push(instructions[at]);
+        for (let position = defCount; position < defCount + useCount; position++) {
+          const id = operands[position] - FIRST_VIRTUAL;
           if (id >= 0 && id < isNeeded.length) isNeeded[id] = 1;
         }
       }

@@ -11,9 +11,13 @@ import type { CallNode } from "./call-graph.js";
 /** More would leave a caller on Thumb-1 nothing to work with. */
 const MAX_REGISTER_PARAMETERS = 6;
 
+function areSame(ours: readonly number[], theirs: readonly number[]): boolean {
+  let at = 0;
+  while (at < ours.length && ours[at] === theirs[at]) at++;
+  return at === ours.length && at === theirs.length;
+}
+
 export function isSameSignature(first: Signature, second: Signature): boolean {
-  const areSame = (ours: readonly number[], theirs: readonly number[]): boolean =>
-    ours.length === theirs.length && ours.every((location, at) => location === theirs[at]);
   return (
     first.stackBytes === second.stackBytes &&
     areSame(first.parameters, second.parameters) &&
@@ -27,7 +31,7 @@ export function isPrivate({ subject, legal, escapes, isExact, sites, calls }: Ca
   if (!subject.isLocal || escapes || !isExact || subject.prototype.type.variadic || subject.hasAttribute("optnone"))
     return false;
   if (subject.prototype.parameterAttributes.some((attributes) => attributes.has("byval"))) return false;
-  if ([...calls, ...sites.map(({ call }) => call)].some(({ flags }) => flags & Flag.musttail)) return false;
+  if (calls.concat(sites.map(({ call }) => call)).some(({ flags }) => flags & Flag.musttail)) return false;
   return sites.every(
     ({ call: { detail } }) =>
       detail?.kind === "call" && detail.signature !== null && isSameSignature(detail.signature, signature),

@@ -5,12 +5,16 @@ import type { MachineInstruction } from "../machine/instruction.js";
 import type { Numbering } from "../regalloc/numbering.js";
 import { present } from "../support/errors.js";
 
-function relocated(instruction: MachineInstruction, old: Convention, next: Convention): number[] {
+function relocated(instruction: MachineInstruction, old: Convention, next: Convention): readonly number[] {
   const { boundary, defCount, opcode } = instruction;
-  return present(boundary).locations.map((location, position) => {
+  const { locations } = present(boundary);
+  if (old.results === next.results && old.parameters === next.parameters) return locations;
+  return locations.map((location, position) => {
     const isResult = opcode.kind === "call" ? position < defCount : opcode.kind === "return";
-    const [from, to] = isResult ? [old.results, next.results] : [old.parameters, next.parameters];
-    return to[from.indexOf(location)] ?? location;
+    const moved = isResult
+      ? next.results[old.results.indexOf(location)]
+      : next.parameters[old.parameters.indexOf(location)];
+    return moved ?? location;
   });
 }
 
@@ -24,11 +28,11 @@ export function rebind(
     const boundary = present(instruction.boundary);
     const { convention, callee } = boundary;
     if (index === 0 || instruction.opcode.kind === "return") {
-      instruction.boundary = boundary.changed({ locations: relocated(instruction, machine.convention, own) });
+      instruction.boundary = boundary.at(relocated(instruction, machine.convention, own));
     } else if (convention?.isOpen) {
       const next = present(conventionOf(present(callee)));
       if (next !== convention)
-        instruction.boundary = boundary.changed({ locations: relocated(instruction, convention, next) }).follow(next);
+        instruction.boundary = boundary.at(relocated(instruction, convention, next)).follow(next);
     }
   }
   machine.convention = own;

@@ -68,10 +68,10 @@ export function measureTraffic({ numbering, joined: ranges }: Lifetimes, node: C
   for (let variable = 0; variable < ranges.variableCount; variable++) {
     if (
       ranges.occurrences.starts[variable] === ranges.occurrences.starts[variable + 1] ||
-      ranges.bankOf(variable) !== Bank.core
+      ranges.banks[variable] !== Bank.core
     )
       continue;
-    const isConstant = ranges.sourceOf(variable) !== null;
+    const isConstant = ranges.sources[variable] !== null;
     const crossed: Site[] = [];
     for (let piece = ranges.firstPieces[variable]; piece < ranges.firstPieces[variable + 1] && !isConstant; piece++) {
       const origin = ranges.origins[piece];

@@ -1,4 +1,5 @@
 /** Orders and dominators for any control-flow graph whose blocks are numbered densely. Nothing here recurses. */
+import { int32s } from "./slab.js";
 
 export interface GraphNode<Node> {
   /** Position in the owner's block list; the entry is 0. */
@@ -10,20 +11,23 @@ export interface GraphNode<Node> {
 /** The blocks that the entry reaches, each before its successors except along back edges. */
 export function reversePostorder<Node extends GraphNode<Node>>(nodes: readonly Node[]): Node[] {
   const order: Node[] = [];
-  const successorsLeft = new Int32Array(nodes.length).fill(-1);
-  const path = [nodes[0]];
-  successorsLeft[0] = nodes[0].successors.length;
-  while (path.length > 0) {
-    const node = path[path.length - 1];
-    if (successorsLeft[node.index] === 0) {
+  /** By index: one more than the successors that are left to visit, or 0 before the node is reached. */
+  const left = int32s(nodes.length);
+  const path: Node[] = [];
+  let node: Node | undefined = nodes[0];
+  while (node !== undefined) {
+    const { successors, index }: Node = node;
+    let at = (left[index] || successors.length + 1) - 2;
+    left[index] = 1;
+    while (at >= 0 && left[successors[at].index] !== 0) at--;
+    if (at < 0) {
       order.push(node);
-      path.pop();
-      continue;
+      node = path.pop();
+    } else {
+      left[index] = at + 1;
+      path.push(node);
+      node = successors[at];
     }
-    const next = node.successors[--successorsLeft[node.index]];
-    if (successorsLeft[next.index] >= 0) continue;
-    successorsLeft[next.index] = next.successors.length;
-    path.push(next);
   }
   return order.reverse();
 }
@@ -41,15 +45,15 @@ export class Dominators<Node extends GraphNode<Node>> {
   constructor(nodes: readonly Node[]) {
     this.order = reversePostorder(nodes);
     const count = this.order.length;
-    this.rank = new Int32Array(nodes.length).fill(-1);
+    this.rank = int32s(nodes.length).fill(-1);
     for (let rank = 0; rank < count; rank++) this.rank[this.order[rank].index] = rank;
-    this.parentRank = new Int32Array(count).fill(-1);
+    this.parentRank = int32s(count).fill(-1);
     this.parentRank[0] = 0;
-    for (const climbedFor = new Int32Array(count); this.refineParents(climbedFor); ) climbedFor.fill(0);
-    this.subtreeSize = new Int32Array(count).fill(1);
+    for (const climbedFor = int32s(count); this.refineParents(climbedFor); ) climbedFor.fill(0);
+    this.subtreeSize = int32s(count).fill(1);
     for (let rank = count - 1; rank > 0; rank--) this.subtreeSize[this.parentRank[rank]] += this.subtreeSize[rank];
-    this.preorder = new Int32Array(count);
-    const taken = new Int32Array(count).fill(1);
+    this.preorder = int32s(count);
+    const taken = int32s(count).fill(1);
     for (let rank = 1; rank < count; rank++) {
       const parent = this.parentRank[rank];
       this.preorder[rank] = this.preorder[parent] + taken[parent];
@@ -124,9 +128,9 @@ export class Dominators<Node extends GraphNode<Node>> {
 /** Tarjan's strongly connected components of nodes 0 to N - 1, each component after all that it leads to. */
 export function stronglyConnected(successors: readonly (readonly number[])[]): number[][] {
   const components: number[][] = [];
-  const found = new Int32Array(successors.length).fill(-1);
-  const lowest = new Int32Array(successors.length);
-  const nextEdge = new Int32Array(successors.length);
+  const found = int32s(successors.length).fill(-1);
+  const lowest = int32s(successors.length);
+  const nextEdge = int32s(successors.length);
   const open: number[] = [];
   for (let root = 0; root < successors.length; root++) {
     const path = found[root] < 0 ? [root] : [];

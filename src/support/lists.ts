@@ -25,3 +25,10 @@ export function partition<Item>(items: Iterable<Item>, keyOf: (item: Item) => un
   for (const item of items) addTo(parts, keyOf(item), item);
   return [...parts.values()];
 }
+
+/** As `flat`, which takes ten times as long. */
+export function concatenated<Item>(lists: readonly (readonly Item[])[]): Item[] {
+  const all: Item[] = [];
+  for (const list of lists) for (let at = 0; at < list.length; at++) all.push(list[at]);
+  return all;
+}

@@ -1,5 +1,7 @@
 /** Post-dominators: the dominators of the reversed graph, whose entry is an imagined exit that every block can reach. */
+
 import { Dominators, type GraphNode } from "./graph.js";
+import { uint8s } from "./slab.js";
 
 interface Mirror {
   readonly index: number;
@@ -17,7 +19,7 @@ function reverse<Node extends GraphNode<Node>>(nodes: readonly Node[]): Mirror[]
   };
   for (const node of nodes)
     for (const from of node.predecessors) link(mirrors[node.index + 1], mirrors[from.index + 1]);
-  const reachesExit = new Uint8Array(nodes.length);
+  const reachesExit = uint8s(nodes.length);
   for (const last of [...nodes.filter((node) => node.successors.length === 0), ...nodes.toReversed()]) {
     if (reachesExit[last.index]) continue;
     link(mirrors[0], mirrors[last.index + 1]);

@@ -1,8 +1,10 @@
 /** The structure of a function: its lists agree with each other, phis match edges and definitions dominate uses. */
+
 import { InputError } from "../../support/errors.js";
 import { Dominators } from "../../support/graph.js";
+import { int32s } from "../../support/slab.js";
 import type { Block } from "../block.js";
-import { type Instruction, isTerminator, type Local } from "../instruction.js";
+import { type Instruction, isLocal, isTerminator, type Local } from "../instruction.js";
 import type { IrFunction } from "../module.js";
 import type { Fault } from "./ordinary.js";
 
@@ -21,30 +23,38 @@ export class BodyChecker {
   private readonly marks: Int32Array;
   private stamp = 0;
 
-  constructor(private readonly subject: IrFunction) {
+  constructor(
+    private readonly subject: IrFunction,
+    /** Whether to check the lists that no text can make wrong, but a pass can. */
+    private readonly checksLists: boolean,
+  ) {
     const { valueCount, blocks } = subject;
-    this.positions = new Int32Array(valueCount);
-    this.useCounts = new Int32Array(valueCount);
-    this.userSums = new Int32Array(valueCount);
-    this.marks = new Int32Array(blocks.length);
+    this.positions = int32s(valueCount);
+    this.useCounts = int32s(valueCount);
+    this.userSums = int32s(valueCount);
+    this.marks = int32s(blocks.length);
   }
 
   check(typeFault: (instruction: Instruction) => Fault): void {
     const { blocks, parameters } = this.subject;
     let position = 0;
     for (let index = 0; index < blocks.length; index++) position = this.checkList(blocks[index], index, position);
-    this.checkEdges();
+    if (blocks[0].predecessors.length > 0)
+      this.fail("nothing may branch to the entry block", blocks[0].predecessors[0].last);
+    if (this.checksLists) this.checkEdges();
     const dominators = new Dominators(blocks);
-    for (const block of blocks) {
-      for (let at = block.first; at !== null; at = at.next) {
+    for (let index = 0; index < blocks.length; index++) {
+      for (let at = blocks[index].first; at !== null; at = at.next) {
         if (at.op === "phi") this.checkIncoming(at);
         this.checkOperands(at, dominators);
         const fault = typeFault(at);
         if (fault !== null) this.fail(fault, at);
       }
     }
+    if (!this.checksLists) return;
     for (const parameter of parameters) this.checkUsers(parameter);
-    for (const block of blocks) for (let at = block.first; at !== null; at = at.next) this.checkUsers(at);
+    for (let index = 0; index < blocks.length; index++)
+      for (let at = blocks[index].first; at !== null; at = at.next) this.checkUsers(at);
   }
 
   private fail(message: string, at: Instruction | null): never {
@@ -74,14 +84,13 @@ export class BodyChecker {
 
   private checkEdges(): void {
     const { blocks } = this.subject;
-    const counts = new Int32Array(blocks.length);
-    const sums = new Int32Array(blocks.length);
+    const counts = int32s(blocks.length);
+    const sums = int32s(blocks.length);
     for (const block of blocks) {
       this.stamp++;
       for (const successor of block.successors) {
         const { index } = successor;
         if (!this.owns(successor)) this.fail("a branch goes to a block that is not in the function", block.last);
-        if (index === 0) this.fail("nothing may branch to the entry block", block.last);
         if (this.marks[index] === this.stamp) continue;
         this.marks[index] = this.stamp;
         counts[index]++;
@@ -113,11 +122,8 @@ export class BodyChecker {
     const { operands } = user;
     for (let position = 0; position < operands.length; position++) {
       const value = operands[position];
-      if (value.kind === "argument") {
-        if (this.subject.parameters[value.position] !== value) this.fail("an operand is a foreign argument", user);
-      } else if (value.kind === "instruction") {
-        if (!value.placed || !this.owns(value.block))
-          this.fail(`${describe(value)} is used but not in the function`, user);
+      if (this.checksLists && isLocal(value)) this.countUse(value, user);
+      if (value.kind === "instruction") {
         const block = user.op === "phi" ? user.targets[position] : user.block;
         const isAvailable =
           block === value.block
@@ -125,10 +131,17 @@ export class BodyChecker {
             : dominators.dominates(value.block, block);
         if (!isAvailable && dominators.isReachable(block))
           this.fail(`${describe(value)} does not dominate this use`, user);
-      } else continue;
-      this.useCounts[value.id]++;
-      this.userSums[value.id] += user.id;
+      }
     }
+  }
+
+  private countUse(value: Local, user: Instruction): void {
+    if (value.kind === "argument") {
+      if (this.subject.parameters[value.position] !== value) this.fail("an operand is a foreign argument", user);
+    } else if (!value.placed || !this.owns(value.block))
+      this.fail(`${describe(value)} is used but not in the function`, user);
+    this.useCounts[value.id]++;
+    this.userSums[value.id] += user.id;
   }
 
   private checkUsers(value: Local): void {

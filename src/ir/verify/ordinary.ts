@@ -207,12 +207,12 @@ export function ordinaryFault(instruction: Instruction): Fault {
   const { op, type, operands } = instruction;
   const isCall = op === "call" || op === "callbr";
   const hasResult = type !== voidType || op === "load" || op === "phi" || op === "va_arg";
-  let fault = hasResult ? valueTypeFault(type) : null;
+  let fault = hasResult && type !== i32 && type !== pointerType ? valueTypeFault(type) : null;
   for (let position = 0; fault === null && position < operands.length; position++) {
-    const operand = operands[position];
-    if (operand.kind === "instruction") continue;
-    if (operand.kind === "assembly" && !(isCall && position === 0)) fault = "inline assembly can only be called";
-    else if (operand.kind !== "metadata" || !isCall) fault = valueTypeFault(operand.type);
+    const { kind } = operands[position];
+    if (kind === "instruction" || kind === "integer") continue;
+    if (kind === "assembly" && !(isCall && position === 0)) fault = "inline assembly can only be called";
+    else if (kind !== "metadata" || !isCall) fault = valueTypeFault(operands[position].type);
   }
   return fault ?? operationFault(instruction);
 }

@@ -28,10 +28,10 @@ function prototypeFault({ prototype, parameters, signature }: IrFunction): Fault
 }
 
 /** A function with a `signature` is held to the rules of legal IR. */
-export function verifyFunction(subject: IrFunction): void {
+export function verifyFunction(subject: IrFunction, isJustParsed = false): void {
   if (subject.isDeclaration) return;
   refuse(subject, prototypeFault(subject));
-  new BodyChecker(subject).check(subject.signature === null ? ordinaryFault : legalFault);
+  new BodyChecker(subject, !isJustParsed).check(subject.signature === null ? ordinaryFault : legalFault);
 }
 
 function linkageFault(global: GlobalValue): Fault {
@@ -63,10 +63,11 @@ function aliasFault(alias: GlobalAlias): Fault {
   return "this alias leads back to itself, or through too many others";
 }
 
-export function verifyModule(module: Module): void {
+/** `isJustParsed` spares the checks of links and lists, which no text can make wrong. */
+export function verifyModule(module: Module, isJustParsed = false): void {
   for (const [name, owner] of module.globals) {
     refuse(owner, name === owner.name ? linkageFault(owner) : `it is listed as @${name}`);
-    if (owner.kind === "function") verifyFunction(owner);
+    if (owner.kind === "function") verifyFunction(owner, isJustParsed);
     else refuse(owner, owner.kind === "variable" ? variableFault(owner) : aliasFault(owner));
     forEachReference(owner, (global, _, isCallee) => {
       if (module.globals.get(global.name) !== global)

@@ -6,12 +6,14 @@
  *     %a = mul %x, 33; %b = xor %a, %p; ...        %b = call @helper(%x, %p)
  *     %c = mul %y, 33; %d = xor %c, %q; ...   =>   %d = call @helper(%y, %q)
  */
+
 import type { Block } from "../../ir/block.js";
 import type { Instruction } from "../../ir/instruction.js";
 import { runTimeHelpers } from "../../ir/internalize.js";
 import type { IrFunction } from "../../ir/module.js";
 import { Dominators } from "../../support/graph.js";
 import { Loops } from "../../support/loops.js";
+import { uint8s } from "../../support/slab.js";
 import { removeDeadCode } from "../dead-code.js";
 import type { ModulePass, PassContext } from "../pass.js";
 import { CallLevels } from "../similar/call-levels.js";
@@ -84,7 +86,7 @@ class Round {
       this.drafts.set(copy, draftOf(original, copy));
       this.sequence.append(copy, (at) => canExtract(at) && this.levels.canWrap(original, at));
     }
-    this.taken = new Uint8Array(this.sequence.entries.length);
+    this.taken = uint8s(this.sequence.entries.length);
     this.refused = this.taken.slice();
   }
 

@@ -1,10 +1,12 @@
 /** Finds the branches and switches of a function whose arms look alike. */
+
 import type { Block } from "../../ir/block.js";
 import { distinctSuccessors } from "../../ir/edit.js";
 import type { Instruction } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { Dominators } from "../../support/graph.js";
 import { PostDominators } from "../../support/post-dominators.js";
+import { int32s } from "../../support/slab.js";
 import { mayEndWithFpuOff, runsOnFpu, touchesFloats } from "../float-unit.js";
 import type { PassContext } from "../pass.js";
 import { instructionsOf, sum } from "../similar/estimate.js";
@@ -51,7 +53,7 @@ export class Candidates implements Survey {
     this.matcher = new Matcher(context.target, () => false);
     this.dominators = new Dominators(subject.blocks);
     this.order = this.dominators.treeOrder();
-    this.positions = new Int32Array(subject.blocks.length);
+    this.positions = int32s(subject.blocks.length);
     for (const [position, block] of this.order.entries()) this.positions[block.index] = position;
   }
 

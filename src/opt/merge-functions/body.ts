@@ -1,9 +1,11 @@
 /** A function's structure: all that it does except for the constants that a parameter could replace. */
+
 import { isSameValue } from "../../ir/constants.js";
 import { type Instruction, isLocal, type Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { hashText, mix } from "../../support/hash.js";
 import { addTo } from "../../support/lists.js";
+import { int32s } from "../../support/slab.js";
 import { instructionsOf } from "../similar/estimate.js";
 import { hashConstant, hashKind, hashOf, haveSameAbi, isSameKind, mayVary } from "../similar/operations.js";
 
@@ -26,7 +28,7 @@ export class Body {
 
   constructor(readonly subject: IrFunction) {
     this.instructions = instructionsOf(subject);
-    this.numbers = new Int32Array(subject.valueCount);
+    this.numbers = int32s(subject.valueCount);
     for (const [number, { id }] of [...subject.parameters, ...this.instructions].entries())
       this.numbers[id] = number + 1;
     let hash = signatureHash(subject);

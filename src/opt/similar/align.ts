@@ -1,4 +1,5 @@
 /** Needleman-Wunsch alignment with Gotoh's cost for each run of matches. Long sequences are aligned within a band. */
+import { uint8s } from "../../support/slab.js";
 
 /** With more cells than this, only those near the diagonal are filled. */
 const MAX_FULL_CELLS = 40_000;
@@ -21,7 +22,7 @@ export function alignSequences(
   const width = isFull ? secondLength : Math.min(secondLength, 2 * HALF_BAND);
   const bandStart = (row: number): number =>
     Math.max(0, Math.min(secondLength - width, Math.floor((row * secondLength) / firstLength) - HALF_BAND));
-  const steps = new Uint8Array(firstLength * width);
+  const steps = uint8s(firstLength * width);
   // By column + 1, for the row above until overwritten: the best score, and the best that ends in a match there.
   const best = new Float32Array(secondLength + 1);
   const matched = new Float32Array(secondLength + 1).fill(Number.NEGATIVE_INFINITY);

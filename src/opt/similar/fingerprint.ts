@@ -1,5 +1,7 @@
 /** A summary of some code that survives small differences. It is plain data, and the same in every process. */
+
 import { mix } from "../../support/hash.js";
+import { int32s } from "../../support/slab.js";
 import type { Entry } from "./matcher.js";
 
 const BUCKET_COUNT = 128;
@@ -82,7 +84,7 @@ export function nearestPairs(
     }
     if (prints.length <= WINDOW) break;
   }
-  const counts = new Int32Array(prints.length);
+  const counts = int32s(prints.length);
   return [...found.values()]
     .sort((a, b) => a.dissimilarity - b.dissimilarity || a.second - a.first - (b.second - b.first))
     .filter(({ first, second }) => Math.min(counts[first]++, counts[second]++) < partnerCount);

@@ -4,6 +4,7 @@
  *
  *     %p = gep %s, 4; %a = load %s; ...; store %a, %p     =>     ...; %a = load %s; %p.1 = gep %s, 4; store %a, %p.1
  */
+
 import type { Block } from "../../ir/block.js";
 import { cloneFunction } from "../../ir/clone.js";
 import { removeUnreachableBlocks } from "../../ir/edit.js";
@@ -11,6 +12,7 @@ import { hasSideEffects, isCommutative, isPure, mayWriteMemory } from "../../ir/
 import type { Instruction, Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";
 import { reversePostorder } from "../../support/graph.js";
+import { int32s } from "../../support/slab.js";
 import { instructionsOf, isConstantOffset } from "./estimate.js";
 import { intrinsicName } from "./operations.js";
 
@@ -83,7 +85,7 @@ function gather(root: Instruction, { depths, writes, calls }: Places): Instructi
  * source together, and an alignment of two such orders makes no cycle that neither function had.
  */
 function forwardOrder({ blocks }: IrFunction): Block[] {
-  const ranks = new Int32Array(blocks.length);
+  const ranks = int32s(blocks.length);
   for (const [rank, block] of reversePostorder(blocks).entries()) ranks[block.index] = rank;
   const order = new Set<Block>();
   const pending = blocks.toReversed();
@@ -109,7 +111,7 @@ export function normalCopy(subject: IrFunction): IrFunction {
     for (let position = 0; position < at.operands.length; position++)
       if (isFolded(at, position)) localise(at, position);
   }
-  const [depths, writes, calls] = [0, 1, 2].map(() => new Int32Array(copy.valueCount));
+  const [depths, writes, calls] = [0, 1, 2].map(() => int32s(copy.valueCount));
   const places = { depths, writes, calls };
   for (const block of copy.blocks) {
     survey(block, places);
