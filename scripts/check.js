@@ -1,4 +1,4 @@
-/** `npm run check`: installs what the tests need, lints, type-checks and runs every test. */
+/** `npm run check`: installs what the tests need, lints, type-checks, and runs every test under c8. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -26,12 +26,13 @@ rmSync("dist", { recursive: true, force: true });
 const isBuilt = (await run("npm run build && npm run build:tests")).isFine;
 if (isBuilt && (await import("./install-tools.js")).installTools()) {
   const lint = await run("biome check");
-  const { isFine, output } = await run("ava");
+  process.env.COVER_TEST_PROCESSES_ONLY = "1";
+  const { isFine, output } = await run("c8 --reporter text-summary ava");
   const count = (pattern) => [...output.matchAll(pattern)].reduce((sum, [, number]) => sum + Number(number), 0);
   const failed = count(
     /^ {2}(\d+) (?:tests? (?:failed|skipped|remained pending)|uncaught exception|unhandled rejection)/gm,
   );
-  // A test file that does not load counts as one failure.
+  // A test file that does not load, or too little coverage, counts as one failure.
   finish(output.match(/^ {2}[✔√] /gm)?.length ?? 0, Math.max(failed, isFine ? 0 : 1) + (lint.isFine ? 0 : 1));
 } else {
   finish(0, 1);

@@ -43,6 +43,9 @@ export function tool(name: string, words: readonly string[], options: SpawnSyncO
   return stdout;
 }
 
+// Measuring a command takes several times as long as most commands do, and would leave the shipped bundle untested.
+if (process.env.COVER_TEST_PROCESSES_ONLY) delete process.env.NODE_V8_COVERAGE;
+
 /** The built command. Coverage cannot see into the bundle, so under c8 it is the plain modules. */
 export const thimblePath = packagePath(`dist/src/cli/${process.env.NODE_V8_COVERAGE ? "main.js" : "thimble.cjs"}`);
 
