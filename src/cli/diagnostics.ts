@@ -15,7 +15,7 @@ export function rememberSource(name: string, text: string): void {
 
 function sourceLine({ file, line }: Place): string | undefined {
   try {
-    return (unreadableSources.get(file) ?? readText(file)).split("\n", line)[line - 1];
+    return (unreadableSources.get(file) ?? readText(file)).split(/\r\n?|\n/, line)[line - 1];
   } catch {
     return undefined;
   }

@@ -12,7 +12,7 @@ export function digestOf(content: string | Uint8Array): string {
 
 /** Line endings and a byte order mark make no difference. */
 export function sourceDigest(text: string): string {
-  return digestOf(text.replace(/^\ufeff|\r(?=\n)/g, ""));
+  return digestOf(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
 }
 
 export const count = schema.pipe(schema.number(), schema.safeInteger(), schema.minValue(0));

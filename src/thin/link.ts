@@ -21,7 +21,7 @@ export interface LinkOptions extends Partial<GroupLimits> {
 /** One function's name to a line; `#` starts a comment. */
 export function parseProfile(text: string): string[] {
   return text
-    .split("\n")
+    .split(/[\r\n]/)
     .map((line) => line.replace(/#.*/s, "").trim())
     .filter(Boolean);
 }

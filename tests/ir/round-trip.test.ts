@@ -28,6 +28,7 @@ test("line ends, a byte order mark, tabs, comments and a missing last newline ch
   const expected = printModule(read(everything));
   const variants = [
     everything.replaceAll("\n", "\r\n"),
+    `; a comment\n${everything}`.replaceAll("\n", "\r"),
     `\ufeff${everything}`,
     everything
       .replaceAll("  ", "\t")

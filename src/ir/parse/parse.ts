@@ -7,6 +7,12 @@ import { checkTarget } from "./refusals.js";
 import { Scope } from "./scope.js";
 import { isDroppedIntrinsic } from "./upgrade.js";
 
+/** With no byte order mark, and a line feed for each lone carriage return, which would not end a comment. */
+export function withPlainLines(text: string): string {
+  const body = text.startsWith("\ufeff") ? text.slice(1) : text;
+  return body.includes("\r") ? body.replace(/\r(?!\n)/g, "\n") : body;
+}
+
 function checkIsText(reader: Reader): void {
   if (/^BC\ufffd|^BC\xc0\xde/.test(reader.text)) {
     reader.fail("this is LLVM bitcode, not textual IR; give the file a name that ends in .bc", 0);
@@ -48,7 +54,7 @@ function readFunction(reader: Reader, scope: Scope, { start, end }: Entity, { pa
 
 /** A function that `wantsBody` turns down keeps its linkage, so such a module is only for picking definitions from. */
 export function parseModule(text: string, file: string, wantsBody?: (name: string) => boolean): Module {
-  const reader = new Reader(text.startsWith("\ufeff") ? text.slice(1) : text, file);
+  const reader = new Reader(withPlainLines(text), file);
   const { module } = reader;
   checkIsText(reader);
   const entities = readOutline(reader);
