@@ -5,6 +5,7 @@ import { type Compilation, compileInputs } from "../driver/compile.js";
 import { listingOf, listingPathOf } from "../driver/listing.js";
 import { withScratchFolder } from "../driver/tools.js";
 import { writeElf } from "../elf/write.js";
+import { withPlainLines } from "../ir/parse/parse.js";
 import { printAssembly } from "../layout/print.js";
 import { InputError } from "../support/errors.js";
 import { decodeText, isFile, readBytes, readText, writeOutput } from "../support/files.js";
@@ -12,6 +13,7 @@ import { packagePath } from "../support/package-files.js";
 import type { Invocation, Source } from "./arguments.js";
 import { assemblerFolders, withAssemblerFlags } from "./assembler-flags.js";
 import { withCargo } from "./carrier.js";
+import { withLeanExclusives } from "./exclusives.js";
 import { checkFrames, type Frame, frameLimits, framesOf, parseStackUsage, printStackUsage } from "./frames.js";
 import { translateFlags } from "./gcc-dialect.js";
 import { asksForNoOptimising, withDividedSyntax, withPlainSectionNames } from "./gcc-source.js";
@@ -171,7 +173,7 @@ async function translate(source: Source, output: string, given: Invocation): Pro
   if (/^define [^@]*@(__aeabi_)?mem(cpy|move|set|clr)[48]?\(/m.test(ir))
     ir = await runFrontEnd(invocation, source, output, ["-fno-builtin", "-w", ...mode]);
   if (wantsSpeed(invocation)) ir = ir.replace(/^define .*/gm, (line) => withAttribute(line, "hot"));
-  return ir.replace(/^attributes .* "target-features"="/gm, (start) => start + features.join(""));
+  return withLeanExclusives(ir).replace(/^attributes .* "target-features"="/gm, (start) => start + features.join(""));
 }
 
 async function writeListing(object: Uint8Array, output: string, invocation: Invocation): Promise<void> {
@@ -189,7 +191,8 @@ export async function compileSource(source: Source, output: string, invocation: 
       `-ffixed does not apply to IR such as '${source.path}'; give it to the compiler that makes the IR`,
     );
   const isForGcc = source.language !== "ir" && gccPath(invocation) !== null;
-  const text = source.language === "ir" ? readText(source.path) : await translate(source, output, invocation);
+  const text =
+    source.language === "ir" ? withPlainLines(readText(source.path)) : await translate(source, output, invocation);
   const ir = withAssemblerFlags(isForGcc ? withPlainSectionNames(text) : text, invocation);
   const { bytes, frames } = await compileIr(
     ir,

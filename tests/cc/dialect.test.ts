@@ -1,5 +1,6 @@
 /** Habits of GCC projects that clang alone would misread. */
 import test from "ava";
+import { m3, runExecutable } from "../support/machines.js";
 import { thimble } from "../support/tools.js";
 import { MACHINE, Project } from "./project.js";
 
@@ -54,4 +55,26 @@ test("a project with no C library needs only its own memcpy and memset", (t) => 
       void *memset(void *to, int byte, unsigned count) { while (count--) ((char *)to)[count] = byte; return to; }`,
   });
   t.is(project.result("-ffreestanding", "-nostdlib", "main.c", "memory.c", "-lgcc"), 3);
+});
+
+test("CMSIS's exclusive accesses share an address, and hold a field's offset if it fits", (t) => {
+  const project = new Project({
+    "main.c": `struct port { volatile unsigned words[300]; volatile unsigned char byte; } device, *port = &device;
+      #define SET(suffix, field, bits) for (unsigned old, failed = 1; failed;) { \\
+        __asm__ volatile("ldrex" suffix " %0, %1" : "=r"(old) : "Q"(port->field)); \\
+        __asm__ volatile("strex" suffix " %0, %2, %1" : "=&r"(failed), "=Q"(port->field) : "r"(old | bits)); }
+      __attribute__((used, noinline)) void set(void) { SET("", words[3], 2) SET("", words[256], 8) SET("b", byte, 32) }
+      int main(void) {
+        device.words[3] = 1, device.words[256] = 4, device.byte = 16;
+        set();
+        return device.words[0] + device.words[3] + device.words[256] + device.byte;
+      }`,
+  });
+  for (const level of ["-O0", "-g", "-Os"]) {
+    project.link("-mcpu=cortex-m3", level, "-Wl,-u,port", "main.c");
+    t.is(runExecutable(`${project.folder}/out.elf`, m3).status, 63, level);
+    if (level === "-O0") continue;
+    const listing = project.tool("arm-none-eabi-objdump", "-d", "out.elf");
+    t.regex(listing, /ldrex\tr\d, (\[r\d, #12\])\n.*orr.*\n.*strex\tr\d, r\d, \1/, level);
+  }
 });
