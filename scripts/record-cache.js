@@ -23,6 +23,7 @@ const inspections = [
 const commandsByJob = {
   help: [["--version"], ["--help"]],
   compile: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, ...output]),
+  quick: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, "--effort=quick", ...output]),
   as: [
     ["as", "docs/examples/startup.s", ...output],
     ["as", "golden/encodings/gnu-as.s", ...output],

@@ -8,22 +8,22 @@ import vm = require("node:vm");
 type Program = typeof import("./program.js");
 
 /**
- * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. All optimise in
- * small pieces. A compile has much code, so it optimises late, and it allocates fast, so its young generation grows at
- * once. The others have little code, and keep most of what they allocate, so growing would only touch more pages.
+ * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. A compile has
+ * much code, so it optimises late and cheaply, and it allocates fast, so its young generation grows at once. The others
+ * have little code, and keep most of what they allocate, so growing would only touch more pages.
  */
 const brisk =
   "--max-inlined-bytecode-size=100 --max-inlined-bytecode-size-cumulative=200 --no-baseline-batch-compilation " +
   "--interrupt-budget=20000 --semi-space-growth-factor=1";
-const flagsByJob = {
-  help: "",
-  as: brisk,
-  inspect: brisk,
-  report: brisk,
-  compile: "--no-turbo-inlining --interrupt-budget=250000 --semi-space-growth-factor=16",
-};
+const frugal =
+  "--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling --no-turbo-loop-rotation " +
+  "--no-turbo-move-optimization --no-turbo-store-elimination --interrupt-budget=130000 --semi-space-growth-factor=16";
+const spartan = `${frugal} --no-use-osr --no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding`;
+const flagsByJob = { help: "", as: brisk, inspect: brisk, report: brisk, compile: frugal, quick: spartan };
 type Job = keyof typeof flagsByJob;
 
+/** Node 20's. Later ones lack some of these flags, and complain of them. */
+const TUNED_V8 = "11.3.";
 /** With less input, setting the flags costs more than it saves. */
 const SHORT_RUN_BYTES = 4096;
 const binaryName = /^[^-@].*\.(o|a|elf|bin)$/;
@@ -32,7 +32,7 @@ function jobOf([command = "--help", ...operands]: readonly string[]): Job {
   if (command.startsWith("-")) return "help";
   if (command === "as") return "as";
   if ((command !== "inspect" && command !== "size") || !operands.some((word) => binaryName.test(word)))
-    return "compile";
+    return operands.some((word) => /^(--effort=)?quick$/.test(word)) ? "quick" : "compile";
   // Its bundle has no compiler, so nothing may be left to chance.
   const isPlain = operands.every((word) => binaryName.test(word) || /^--(json|fields|assembly)$/.test(word));
   return command === "inspect" && isPlain ? "inspect" : "report";
@@ -82,7 +82,8 @@ function launch(...leadingWords: string[]): void {
   // This only reads the options: the command's work starts when it has returned.
   void load(job).program.main(words);
   // It comes last, since V8 rejects caches that were made under other flags, Node's own included.
-  if (flagsByJob[job] && !isShortRun(words)) require("node:v8").setFlagsFromString(flagsByJob[job]);
+  if (flagsByJob[job] && process.versions.v8.startsWith(TUNED_V8) && !isShortRun(words))
+    require("node:v8").setFlagsFromString(flagsByJob[job]);
 }
 
 export = { bundlePathOf, cachePathOf, jobs: Object.keys(flagsByJob), launch, load };

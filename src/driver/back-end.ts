@@ -1,5 +1,7 @@
 /** From a module's IR to its code units. */
 import { finishPassNames } from "../finish/finish.js";
+import type { Frame } from "../finish/frame.js";
+import type { Line } from "../finish/listing.js";
 import type { IrFunction } from "../ir/module.js";
 import { ItemWriter } from "../layout/code-items.js";
 import type { ModuleLabels } from "../layout/labels.js";
@@ -13,7 +15,7 @@ import { OUTLINE_PASS, Outliner, outlinePassNames } from "../share/outline.js";
 import type { Body } from "../share/outline-plan.js";
 import { isPrivate } from "../share/privacy.js";
 import { addPrivateEntries, PRIVATE_ENTRIES_PASS } from "../share/private-entries.js";
-import { lowerFunction, measureLegal } from "./compile-function.js";
+import { compileAsStandard, lowerFunction, measureLegal } from "./compile-function.js";
 import type { BackEndContext } from "./context.js";
 import { type CompiledModule, compileModule, isApart } from "./whole-module.js";
 
@@ -29,6 +31,7 @@ export interface OwnedUnit {
 }
 
 const CHOICES_PASS = "try-choices";
+const CHECK_CALLS = "check-calls";
 
 export const backEndPassNames: readonly string[] = [
   CHOICES_PASS,
@@ -43,16 +46,12 @@ export function measureBytes(subject: IrFunction, context: BackEndContext): numb
 }
 
 /** How many instructions' worth of trial compilations a module gets, and the largest function worth them. */
-const trialLimits = {
-  quick: { total: 0, each: 0 },
-  normal: { total: 800, each: 160 },
-  max: { total: 1_000_000, each: 20_000 },
-} as const;
+const trialLimits = { normal: { total: 800, each: 160 }, max: { total: 1_000_000, each: 20_000 } } as const;
 
 /** Where no rule of thumb is right every time, lowers a function both ways and keeps the smaller. */
 function lowerAll(functions: readonly IrFunction[], context: BackEndContext): [IrFunction, IrFunction][] {
-  const { total, each } = trialLimits[context.isEnabled(CHOICES_PASS) ? context.effort : "quick"];
-  let left: number = total;
+  const { total, each } = trialLimits[context.effort === "max" ? "max" : "normal"];
+  let left: number = context.isEnabled(CHOICES_PASS) ? total : 0;
   return functions.map((subject) => {
     let { legal, choices } = lowerFunction(subject, context);
     let flipped: string[] = [];
@@ -70,21 +69,42 @@ function lowerAll(functions: readonly IrFunction[], context: BackEndContext): [I
   });
 }
 
+function emittedFunctions({ module }: BackEndContext): IrFunction[] {
+  return module.functions().filter(({ linkage }) => linkage !== "available_externally");
+}
+
 function compileWithinStack(context: BackEndContext): [CallGraph, CompiledModule] {
-  const { module } = context;
   const isForced = ["extract", "merge-functions"].some(context.isForced);
   for (;;) {
-    const emitted = module.functions().filter(({ linkage }) => linkage !== "available_externally");
-    const graph = new CallGraph(module, lowerAll(emitted, context));
+    const graph = new CallGraph(context.module, lowerAll(emittedFunctions(context), context));
     const compiled = compileModule(graph, context);
     const frameBytes = compiled.functions.map(({ frame }) => frame.stackBytes);
     if (isForced || !dissolveDeepHelpers(graph, frameBytes, compiled.budget, context)) return [graph, compiled];
   }
 }
 
-export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
+function runStep(context: BackEndContext, name: string, work: () => void): void {
+  context.runPass(name, null, work, () => "");
+}
+
+/** Outlined code has no frame. */
+type UnitMaker = (owner: IrFunction, lines: readonly Line[], frame?: Frame) => OwnedUnit;
+
+/** Under AAPCS throughout, so nothing of one function need be kept while the next is compiled. */
+function compileApart(context: BackEndContext, unitOf: UnitMaker): OwnedUnit[] {
+  const checked: CheckedFunction[] = [];
+  const units = emittedFunctions(context).map((owner) => {
+    const { lines, frame, convention } = compileAsStandard(lowerFunction(owner, context).legal, context, "final");
+    if (context.verifies) checked.push({ owner, lines, convention, isPublic: true });
+    return unitOf(owner, lines, frame);
+  });
+  if (context.verifies) runStep(context, CHECK_CALLS, () => checkCalls(checked));
+  return units;
+}
+
+function compileTogether(context: BackEndContext, unitOf: UnitMaker): OwnedUnit[] {
   const step = (name: string, work: () => void): void => {
-    if (context.effort !== "quick" && context.isEnabled(name)) context.runPass(name, null, work, () => "");
+    if (context.isEnabled(name)) runStep(context, name, work);
   };
   if (context.isEnabled(CONVENTIONS_PASS)) step(PRIVATE_ENTRIES_PASS, () => addPrivateEntries(context));
   const [graph, { functions, budget }] = compileWithinStack(context);
@@ -103,20 +123,20 @@ export function generateCode(context: BackEndContext, labels: ModuleLabels): Own
     const checked = graph.nodes.map(
       (node): CheckedFunction => ({ ...bodies[node.index], ...functions[node.index], isPublic: !isPrivate(node) }),
     );
-    context.runPass(
-      "check-calls",
-      null,
-      () => checkCalls(checked),
-      () => "",
-    );
+    runStep(context, CHECK_CALLS, () => checkCalls(checked));
   }
   step(OUTLINE_PASS, () => outliner.run());
+  return [...bodies, ...outliner.fragments].map(({ owner, lines }, at) => unitOf(owner, lines, functions[at]?.frame));
+}
+
+export function generateCode(context: BackEndContext, labels: ModuleLabels): OwnedUnit[] {
   const writer = new ItemWriter(labels, context.target.reservedRegisters);
-  return [...bodies, ...outliner.fragments].map(({ owner, lines }, index) => ({
+  const unitOf: UnitMaker = (owner, lines, frame) => ({
     unit: { label: labels.ofGlobal(owner), items: writer.write(lines) },
     owner,
-    stackBytes: functions[index]?.frame.stackBytes ?? 0,
-    clobbers: functions[index]?.frame.clobbers ?? 0,
-    isFragment: index >= bodies.length,
-  }));
+    stackBytes: frame?.stackBytes ?? 0,
+    clobbers: frame?.clobbers ?? 0,
+    isFragment: frame === undefined,
+  });
+  return (context.effort === "quick" ? compileApart : compileTogether)(context, unitOf);
 }

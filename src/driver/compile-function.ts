@@ -30,8 +30,6 @@ export type Purpose = "survey" | "measure" | "final";
 
 /** r8-r11. */
 const HIGH_SAVED = 0xf00;
-/** These take more time than `--effort quick` has for the few bytes that they save. */
-const unhurriedPasses = new Set(["known-values", "join-accesses", "hoist-moves"]);
 const searchRounds = { quick: 1, normal: 3, max: 8 } as const;
 
 export interface Lowered {
@@ -73,7 +71,7 @@ export function selectFunction(
 ): Lifetimes {
   let selected: MachineFunction;
   const select = (): Lifetimes => {
-    selected = selectInstructions(legal, context.target, convention, conventionOf);
+    selected = selectInstructions(legal, context.target, convention, conventionOf, context.effort === "quick");
     return new Lifetimes(selected);
   };
   return context.runPass("select", legal, select, () => printMachineFunction(selected));
@@ -102,10 +100,9 @@ function compileWith(
     });
   });
   const isEnabled = (name: string): boolean =>
-    !(context.effort === "quick" && unhurriedPasses.has(name)) &&
-    context.isEnabled(name) &&
-    (purpose !== "final" || context.permit(name, subject));
-  const options = { effort, isEnabled, isForced: context.isForced, step };
+    context.isEnabled(name) && (purpose !== "final" || context.permit(name, subject));
+  const isBare = purpose === "final" && effort === "quick" && !context.verifies;
+  const options = { effort, isBare, isEnabled, isForced: context.isForced, step };
   if (purpose === "survey")
     return { lines: [], bytes: 0, convention, frame: step("finish", () => surveyFrame(machine, options)) };
   const finished = step("finish", () => finishFunction(machine, options));
@@ -126,7 +123,11 @@ export function compileSelected(selected: Lifetimes, context: BackEndContext, pu
 }
 
 /** Under AAPCS throughout. */
-export function measureLegal(legal: IrFunction, context: BackEndContext): number {
+export function compileAsStandard(legal: IrFunction, context: BackEndContext, purpose: Purpose): FinishedFunction {
   const selected = selectFunction(legal, context, standardConvention(present(legal.signature)), alwaysStandard);
-  return compileSelected(selected, context, "measure").bytes;
+  return compileSelected(selected, context, purpose);
+}
+
+export function measureLegal(legal: IrFunction, context: BackEndContext): number {
+  return compileAsStandard(legal, context, "measure").bytes;
 }

@@ -16,6 +16,12 @@ export interface PassAccount {
   isOptional: boolean;
 }
 
+/** After selection, these take more time than `--effort quick` has for the few bytes that they save. */
+// biome-ignore format: in order
+const unhurriedPasses = [
+  "known-values", "reuse-flags", "hoist-moves", "join-accesses", "predicate", "merge-constants", "order-functions",
+];
+
 /** Anything but a complaint about the input is a fault in thimble; the innermost step takes the blame. */
 function blaming<T>(pass: string, subject: IrFunction | null, work: () => T): T {
   try {
@@ -77,8 +83,9 @@ export class PassRunner implements BackEndContext {
     this.effort = options.effort ?? "normal";
     this.verifies = options.verify ?? false;
     this.functionSections = options.functionSections ?? false;
-    this.disabled = new Set(options.disable);
     this.forced = new Set(options.force);
+    const skipped = this.effort === "quick" ? unhurriedPasses.filter((name) => !this.forced.has(name)) : [];
+    this.disabled = new Set([...skipped, ...(options.disable ?? [])]);
     this.printed = new Set(options.printAfter);
   }
 

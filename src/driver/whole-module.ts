@@ -77,7 +77,7 @@ class ModuleCompiler {
       const isKnown = callee?.isExact && isSameSignature(signature, present(callee.legal.signature));
       return isKnown ? this.first[callee.index] : standardConvention(signature);
     };
-    this.searches = this.isEnabled && context.effort !== "quick" && nodes.some(({ sites }) => sites.length > 0);
+    this.searches = this.isEnabled && nodes.some(({ sites }) => sites.length > 0);
   }
 
   run(): CompiledModule {
@@ -152,7 +152,7 @@ class ModuleCompiler {
           .calleesOf(node)
           .map((callee) => [callee, this.conventionBetween(node, callee, promises[callee.index], done[callee.index])]),
       );
-      const key = this.searches ? `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}` : "";
+      const key = `${purpose} ${[promises[node.index], ...known.values()].map(keyOf).join(" ")}`;
       if (this.latest[node.index]?.key !== key) {
         const selected =
           this.selected[node.index] ?? selectFunction(node.legal, context, this.first[node.index], this.lookup);

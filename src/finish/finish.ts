@@ -24,6 +24,8 @@ export interface FinishedFunction {
 
 export interface FinishOptions {
   readonly effort: Effort;
+  /** The listing goes straight to layout, so nothing needs its bytes or liveness. */
+  readonly isBare: boolean;
   isEnabled(pass: string): boolean;
   isForced(pass: string): boolean;
   /** Runs one named step. */
@@ -81,6 +83,7 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
   run("predicate", () => formItBlocks(machine, isSteady), tidy);
   if (!isSteady) branchOnZero(machine);
   options.step("order-blocks", () => orderBlocks(machine, isWanted("order-blocks") ? orderRounds[options.effort] : 0));
-  const lines = realignsStack(machine, frame) ? withAlignedStack(listLines(machine), machine) : listLines(machine);
-  return { lines, frame, convention: machine.convention, bytes: listingBytes(lines) };
+  const body = listLines(machine, options.isBare);
+  const lines = realignsStack(machine, frame) ? withAlignedStack(body, machine) : body;
+  return { lines, frame, convention: machine.convention, bytes: options.isBare ? 0 : listingBytes(lines) };
 }

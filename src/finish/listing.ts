@@ -95,7 +95,10 @@ class Lister {
   /** By block index: its first line. */
   private readonly firstLines: number[] = [];
 
-  constructor(private readonly machine: MachineFunction) {
+  constructor(
+    private readonly machine: MachineFunction,
+    private readonly isBare: boolean,
+  ) {
     machine.blocks.forEach((block, index) => {
       this.firstLines.push(this.lines.length);
       if (block.addressOf !== null) this.markOf(block);
@@ -119,12 +122,9 @@ class Lister {
     liveAfter: number,
     targets: readonly MachineBlock[] | null = null,
   ): Line {
-    const line = new Line(
-      instruction,
-      liveBefore(instruction, liveAfter),
-      liveAfter,
-      bytesOf(instruction, this.machine.target),
-    );
+    const line = this.isBare
+      ? new Line(instruction, -1, -1, 0)
+      : new Line(instruction, liveBefore(instruction, liveAfter), liveAfter, bytesOf(instruction, this.machine.target));
     if (targets !== null) line.targets = targets.map((block) => this.markOf(block));
     if (instruction.opcode.kind === "table") line.bytes += (line.targets.length + 1) & ~1;
     this.lines.push(line);
@@ -133,20 +133,20 @@ class Lister {
 
   private listBody(block: MachineBlock): void {
     const { instructions, terminator, successors } = block;
-    const liveAfter = liveAfterEach(block);
+    const liveAfter = this.isBare ? null : liveAfterEach(block);
     const jumpsOut = terminator.opcode.kind === "indirect" && terminator.useCount === 0;
     let gluedUntil = 0;
     for (let at = 0; at < instructions.length - 1; at++) {
       const instruction = instructions[at];
       const { kind } = instruction.opcode;
       if (kind === "entry") continue;
+      const live = liveAfter === null ? -1 : liveAfter[at];
       if (at >= gluedUntil && isPredicated(instruction)) {
         const conditions = itBlockAt(instructions, at);
-        this.add(instruction.beside("it", [conditions[0], itMask(conditions)]), liveBefore(instruction, liveAfter[at]));
+        this.add(instruction.beside("it", [conditions[0], itMask(conditions)]), liveBefore(instruction, live));
         gluedUntil = at + conditions.length;
       }
-      this.add(instruction, liveAfter[at], jumpsOut && kind === "assembly" ? successors : null).isGlued =
-        at < gluedUntil;
+      this.add(instruction, live, jumpsOut && kind === "assembly" ? successors : null).isGlued = at < gluedUntil;
     }
   }
 
@@ -167,9 +167,12 @@ class Lister {
   }
 }
 
-/** Needs the blocks in their final order, with liveness and without pseudo-instructions. */
-export function listLines(machine: MachineFunction): Line[] {
-  return new Lister(machine).lines;
+/**
+ * Needs the blocks in their final order, with liveness and without pseudo-instructions. Bare lines have neither
+ * liveness nor bytes, and are good only for layout.
+ */
+export function listLines(machine: MachineFunction, isBare: boolean): Line[] {
+  return new Lister(machine, isBare).lines;
 }
 
 /** Code and pool entries, as if every branch were near and no entry were shared with another function. */

@@ -88,15 +88,7 @@ function translateComputation(translation: Translation, instruction: Instruction
   if (!isScalarType(type) || !isScalarType(operands[0].type)) return values.computeLeaves(instruction);
   if (op === "udiv" || op === "sdiv") return translateQuotient(translation, instruction);
   const idiom = op === "icmp" ? translatePowerTest(translation, instruction) : null;
-  return (
-    idiom ??
-    compute(
-      emitter,
-      instruction,
-      type,
-      operands.map((operand) => values.scalar(operand)),
-    )
-  );
+  return idiom ?? compute(emitter, instruction, type, operands.map(values.scalar, values));
 }
 
 function translate(translation: Translation, instruction: Instruction): Result {

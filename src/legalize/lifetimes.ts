@@ -57,7 +57,8 @@ function findEvents(source: IrFunction, order: readonly Block[], allocas: readon
       if (at.op !== "call" && at.op !== "store") continue;
       if (at.op === "call" && returnsTwice(at)) return null;
       const marker = markerKind(at);
-      for (const operand of at.operands) {
+      for (let position = 0; position < at.operands.length; position++) {
+        const operand = at.operands[position];
         if (!isLocal(operand)) continue;
         const index = owners[operand.id];
         if (index >= 0) events[block.index].push({ bit: 1n << BigInt(index), index, starts: marker !== "end" });
@@ -75,10 +76,13 @@ function findConflicts(order: readonly Block[], events: readonly (readonly Event
   const aliveAtEnd = events.map(() => 0n);
   for (let changed = true; changed; ) {
     changed = false;
-    for (const block of order) {
-      let alive = 0n;
-      for (const predecessor of block.predecessors) alive |= aliveAtEnd[predecessor.index];
-      for (const { bit, index, starts } of events[block.index]) {
+    for (let rank = 0; rank < order.length; rank++) {
+      const block = order[rank];
+      const { predecessors } = block;
+      let alive = rank === 0 ? 0n : aliveAtEnd[predecessors[0].index];
+      for (let at = 1; at < predecessors.length; at++) alive |= aliveAtEnd[predecessors[at].index];
+      for (let at = 0; at < events[block.index].length; at++) {
+        const { bit, index, starts } = events[block.index][at];
         if (starts) conflicts[index] |= alive;
         alive = starts ? alive | bit : alive & ~bit;
       }

@@ -31,15 +31,18 @@ export function standardConvention({ parameters, results, stackBytes, pushedRegi
     results,
     stackBytes,
     pushedRegisters,
-    clobbers: [...parameters, ...results].reduce(
-      (set, at) => (at >= 0 && at < IP ? set | (1 << at) : set),
-      CALLER_SAVED,
-    ),
+    clobbers: CALLER_SAVED | coreRegistersAmong(parameters) | coreRegistersAmong(results),
     floatClobbers: CALLER_SAVED_FLOATS,
     needsAlignedStack: true,
     testsResult: false,
     isOpen: false,
   };
+}
+
+export function coreRegistersAmong(locations: readonly Location[]): number {
+  let set = 0;
+  for (let at = 0; at < locations.length; at++) if (locations[at] >= 0 && locations[at] < IP) set |= 1 << locations[at];
+  return set;
 }
 
 /** The convention that a call in legal IR must follow. */

@@ -60,9 +60,9 @@ export const refinePasses: readonly RefinePass[] = [
   { name: "merge-stores", effort: "normal", run: mergeStores },
   // From here on the forms are chosen for the selector, and simplifying would undo them.
   { name: "shape", effort: "normal", run: shapeForThumb },
-  { name: REBASE_PASS, effort: "quick", run: rebaseAddresses },
+  { name: REBASE_PASS, effort: "normal", run: rebaseAddresses },
   { name: "recompute", effort: "normal", run: recomputeCheapValues },
-  { ...deadCode, effort: "quick" },
+  deadCode,
   { name: "sink", effort: "normal", run: sinkToUses },
   { name: "schedule", effort: "normal", run: scheduleBlocks },
   { name: "derive-constants", effort: "normal", run: deriveConstants },

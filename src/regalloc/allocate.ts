@@ -140,8 +140,8 @@ export function allocateRegisters(lifetimes: Lifetimes, options: AllocationOptio
 /** The colours that the new webs had as parts of the old ones. */
 function seedsFrom({ webs: old, colours }: Colouring, webs: Webs): Int32Array {
   const seeds = int32s(webs.count).fill(UNCOLOURED);
-  webs.ofPiece.forEach((web, piece) => {
-    if (web >= 0 && old.ofPiece[piece] >= 0) seeds[web] = colours[old.ofPiece[piece]];
-  });
+  const { ofPiece } = webs;
+  for (let piece = 0; piece < ofPiece.length; piece++)
+    if (ofPiece[piece] >= 0 && old.ofPiece[piece] >= 0) seeds[ofPiece[piece]] = colours[old.ofPiece[piece]];
   return seeds;
 }

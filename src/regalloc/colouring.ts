@@ -27,6 +27,8 @@ export class Colouring {
   private usedRegisters = 0;
   /** Triples of a web, its old colour and its old units, since `begin`. */
   private readonly trail: number[] = [];
+  /** Until every web has a colour, any change that finds one will do, so changes are not priced. */
+  isImproving = false;
   /** What the changes since `begin` have added to the cost. */
   changeUnits = 0;
 
@@ -93,9 +95,9 @@ export class Colouring {
   assign(web: number, colour: number): void {
     const old = this.colours[web];
     this.trail.push(web, old, this.held[web]);
-    this.changeUnits -= this.unitsAs(web, old);
+    if (this.isImproving) this.changeUnits -= this.unitsAs(web, old);
     this.place(web, colour, unitsOf(colour));
-    this.changeUnits += this.unitsAs(web, colour);
+    if (this.isImproving) this.changeUnits += this.unitsAs(web, colour);
   }
 
   undo(): void {

@@ -24,7 +24,6 @@ export class Search {
   /** By web: the last attempt that moved it. */
   private readonly movedIn: Int32Array;
   private attempt = 0;
-  private isImproving = false;
   private readonly moved: number[] = [];
   private readonly penalties = int32s(UNCOLOURED + 1);
 
@@ -51,7 +50,7 @@ export class Search {
 
   /** Sweeps until nothing improves, or `rounds` times. */
   improve(rounds: number): void {
-    this.isImproving = true;
+    this.colouring.isImproving = true;
     for (let round = 0, improved = true; improved && round < rounds; round++) {
       improved = false;
       for (const web of this.colouring.webs.inOrder) if (this.improveOne(web)) improved = true;
@@ -166,7 +165,7 @@ export class Search {
 
   /** Whether the web is too heavy to move for another's sake, unless that one has no register at all. */
   private isTooHeavy(web: number, instigator: number): boolean {
-    if (web === instigator || !this.isImproving) return false;
+    if (web === instigator || !this.colouring.isImproving) return false;
     const { starts } = this.colouring.webs.neighbours;
     return this.colouring.costs.termCount(web) + starts[web + 1] - starts[web] > MAX_FOLLOWER_WEIGHT;
   }

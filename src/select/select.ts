@@ -2,7 +2,8 @@
  * Instruction selection: legal IR, with its selects expanded, to machine IR in virtual registers.
  *
  * A forward sweep finds each node's cheapest draft, counting the operands that only it needs. A backward sweep then
- * emits the drafts of the nodes that have effects or whose registers an emitted draft reads.
+ * emits the drafts of the nodes that have effects or whose registers an emitted draft reads. In a hurry the forward
+ * sweep only guesses, so that no draft is made of a node that its users look through.
  */
 
 import type { Block } from "../ir/block.js";
@@ -47,6 +48,9 @@ export const valueRules = new RuleSet([
 /** Spill slots and outgoing arguments lie below the locals; this is a guess at how much room they take. */
 const BELOW_LOCALS_BYTES = 64;
 
+/** What a node is taken to cost by a selection in a hurry. */
+const GUESSED_BYTES = 3.5;
+
 class Selector {
   private readonly dag: Dag;
   private readonly order: Block[];
@@ -60,6 +64,7 @@ class Selector {
     private readonly subject: IrFunction,
     private readonly machine: MachineFunction,
     private readonly conventionOf: ConventionLookup,
+    private readonly isHurried: boolean,
   ) {
     this.dag = new Dag(subject, machine);
     this.order = reversePostorder(subject.blocks);
@@ -154,6 +159,9 @@ class Selector {
     const source = type.bits > 0 ? this.sourceNamedBy(node) : null;
     if (source !== null) dag.nameSource(node, source);
     else if (op === "freeze" || op === "zext") dag.setBytes(node, dag.shareBytes(operands[0] as Local));
+    else if (this.isHurried) {
+      if (op !== "load" && op !== "call" && type.bits > 0) dag.setBytes(node, GUESSED_BYTES);
+    }
     // A comparison that only branches read is selected there.
     else if (type !== i1 || !isComparison(node) || this.isReadAsValue(node)) {
       const draft = this.draftFor(node);
@@ -229,11 +237,9 @@ class Selector {
     for (let node = block.last; node !== null && node.op !== "phi"; node = node.previous) {
       if (node === absorbed || (!isNeeded[node.id] && node.next !== null && !hasSideEffects(node))) continue;
       if (node.op === "extractvalue") this.need(node.operands[0]);
-      const draft: Draft | undefined = this.drafts[node.id];
-      if (draft === undefined) {
-        if (dag.sourceOf(node) === null) fail(`no rule selects '${node.op}' on ${dag.target.cpu}`);
-        continue;
-      }
+      if (dag.sourceOf(node) !== null) continue;
+      const draft: Draft =
+        this.drafts[node.id] ?? this.draftFor(node) ?? fail(`no rule selects '${node.op}' on ${dag.target.cpu}`);
       const { instructions } = draft;
       absorbed = draft.absorbed ?? absorbed;
       assignFlagEffects(instructions, 0);
@@ -276,9 +282,10 @@ export function selectInstructions(
   target: Target,
   convention: Convention,
   conventionOf: ConventionLookup,
+  isHurried = false,
 ): MachineFunction {
   const machine = new MachineFunction(subject, target, convention);
-  new Selector(subject, machine, conventionOf).run();
+  new Selector(subject, machine, conventionOf, isHurried).run();
   if (machine.hasDynamicStack) guardFramePointer(machine);
   return machine;
 }
