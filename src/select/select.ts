@@ -11,6 +11,7 @@ import { hasSideEffects, isInlineAssembly, isPure } from "../ir/effects.js";
 import { Flag, type Instruction, isLocal, type Local } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { alignUp, i1 } from "../ir/types.js";
+import { isByte } from "../machine/constants.js";
 import type { Convention, ConventionLookup } from "../machine/convention.js";
 import { Bank, type MachineBlock, MachineFunction } from "../machine/function.js";
 import { Boundary, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
@@ -47,9 +48,6 @@ export const valueRules = new RuleSet([
 
 /** Spill slots and outgoing arguments lie below the locals; this is a guess at how much room they take. */
 const BELOW_LOCALS_BYTES = 64;
-
-/** What a node is taken to cost by a selection in a hurry. */
-const GUESSED_BYTES = 3.5;
 
 class Selector {
   private readonly dag: Dag;
@@ -160,7 +158,7 @@ class Selector {
     if (source !== null) dag.nameSource(node, source);
     else if (op === "freeze" || op === "zext") dag.setBytes(node, dag.shareBytes(operands[0] as Local));
     else if (this.isHurried) {
-      if (op !== "load" && op !== "call" && type.bits > 0) dag.setBytes(node, GUESSED_BYTES);
+      if (op !== "load" && op !== "call" && type.bits > 0) dag.setBytes(node, this.guessBytes(node));
     }
     // A comparison that only branches read is selected there.
     else if (type !== i1 || !isComparison(node) || this.isReadAsValue(node)) {
@@ -168,6 +166,20 @@ class Selector {
       this.drafts[node.id] = draft ?? undefined;
       if (draft !== null && op !== "call" && type.bits > 0 && isPure(node)) dag.setBytes(node, draft.bytes);
     }
+  }
+
+  /** One instruction, which is wide if it has a large immediate, and the operands that only it needs. */
+  private guessBytes({ op, type, operands }: Instruction): number {
+    let bytes = type.kind === "float" || op === "and" || op === "icmp" ? 4 : 2.5;
+    for (let position = 0; position < operands.length; position++) {
+      const operand = operands[position];
+      if (operand.kind === "integer") bytes += isByte(operand.word) ? 0 : 2;
+      else {
+        const source = this.dag.sourceOf(operand);
+        bytes += source === null ? this.dag.shareBytes(operand as Local) : this.dag.sourceBytes(source);
+      }
+    }
+    return bytes;
   }
 
   private isReadAsValue(node: Instruction): boolean {

@@ -96,14 +96,17 @@ const machines = [m0, m23, m4, m7];
 const inputs = new Map(machines.map((machine) => [machine, irOf(program, machine, options)]));
 
 for (const machine of machines) {
-  test(`the rules compute what llc's code does on ${machine.name}`, (t) => {
-    t.is(sameAsLlc(t, inputs.get(machine), machine, options).split("\n").length, bodies.length + 1);
-  });
+  for (const effort of ["quick", "normal"]) {
+    test(`the rules compute what llc's code does on ${machine.name} at ${effort} effort`, (t) => {
+      t.is(sameAsLlc(t, inputs.get(machine), machine, { ...options, effort }).split("\n").length, bodies.length + 1);
+    });
+  }
 }
 
 test("those cases reach every rule", (t) => {
-  const unbased = { ...options, effort: "quick", disable: [...options.disable, "rebase"] };
-  const units = [m0, m7].flatMap((machine) => compileText(inputs.get(machine), machine, unbased).units);
+  const units = [m0, m7].flatMap((machine) =>
+    ["quick", "normal"].flatMap((effort) => compileText(inputs.get(machine), machine, { ...options, effort }).units),
+  );
   const used = new Set(units.flatMap(({ unit }) => unit.items.map(({ provenance }) => provenance?.madeBy)));
   const unused = [...valueRules.rules, ...conditionRules.rules]
     .map(({ name }) => name)
