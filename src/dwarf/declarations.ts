@@ -142,7 +142,6 @@ export class Declarations {
     entry.set(Attribute.encoding, encodings[node.text("encoding").slice("DW_ATE_".length)] ?? null);
     entry.set(Attribute.declaration, isDeclaration).set(Attribute.enumClass, node.hasFlag("EnumClass"));
     entry.set(Attribute.exportsSymbols, node.text("exportSymbols") === "true");
-    entry.set(Attribute.external, node.text("isLocal") === "false");
     if (node.hasFlag("BitField")) entry.set(Attribute.bitSize, sizeBits).set(Attribute.bitOffset, offsetBits);
     else if (tag === Tag.member || tag === Tag.inheritance) entry.set(Attribute.memberOffset, offsetBits >>> 3);
     else if (tag === Tag.enumerator) entry.set(Attribute.constantValue, integerIn(node.text("value")));

@@ -95,9 +95,13 @@ function sizeBytesOf(variable: DebugNode): number {
   return Math.ceil((types.find((type) => type.number("size") > 0)?.number("size") ?? 0) / 8);
 }
 
+const symbolNameOf = (variable: DebugNode): string => variable.text("linkageName") || variable.text("name");
+
 export class Variables {
   /** By DIGlobalVariableExpression. */
   private readonly stored = new Map<DebugNode | null, Piece[]>();
+  /** By DIGlobalVariable. When LLVM splits or shrinks a variable, its unit does not list the new expressions. */
+  private readonly attached = new Map<DebugNode | null, DebugNode[]>();
   private readonly originalNames: ReadonlySet<string>;
 
   constructor(
@@ -109,7 +113,11 @@ export class Variables {
     const defined = symbols.filter(({ section, type }) => section !== "undefined" && type !== "file");
     const byName = new Map(defined.map((symbol) => [symbol.name, symbol]));
     this.originalNames = new Set(Array.from(originals.values(), ({ name }) => name));
-    for (const origin of originals.keys()) this.stored.set(attachedNode(module.metadata, origin), []);
+    for (const origin of originals.keys()) {
+      const expression = attachedNode(module.metadata, origin);
+      this.stored.set(expression, []);
+      if (expression) addTo(this.attached, expression.get("var"), expression);
+    }
     for (const global of module.globals.values()) {
       const [original, symbol] = [originals.get(global.origin), byName.get(global.name)];
       if (!original || !symbol) continue;
@@ -126,7 +134,8 @@ export class Variables {
       // String literals have no name.
       if (variable?.text("name") && !this.isOverridden(variable, expression)) addTo(expressions, variable, expression);
     }
-    for (const [variable, parts] of expressions) {
+    for (const [variable, listed] of expressions) {
+      const parts = [...new Set([...listed, ...(this.attached.get(variable) ?? [])])];
       const entry = declarations.entryOf(variable);
       const wordsOf = (part: DebugNode): string[] => part.get("expr")?.words ?? [];
       const pieces = parts.flatMap((part) => applyExpression(wordsOf(part), this.stored.get(part) ?? []));
@@ -134,12 +143,20 @@ export class Variables {
       if (pieces.length > 0) entry.set(Attribute.location, { expression: joinPieces(pieces, sizeBytesOf(variable)) });
       else if (first === "DW_OP_constu" && rest.join() === "DW_OP_stack_value")
         entry.set(Attribute.constantValue, integerIn(value));
+      // gdb looks for an external variable with no location among the symbols, and finds none or a repacked one.
+      const canBeFound = pieces.length > 0 || this.isFoundByName(variable);
+      entry.set(Attribute.external, variable.text("isLocal") === "false" && canBeFound);
     }
+  }
+
+  private isFoundByName(variable: DebugNode): boolean {
+    const global = this.module.globals.get(symbolNameOf(variable));
+    return global !== undefined && (!global.isLocal || (global.kind === "variable" && Boolean(global.threadLocal)));
   }
 
   /** A weak or inline variable that lost to another file's must not hide that one. */
   private isOverridden(variable: DebugNode, expression: DebugNode): boolean {
-    const name = variable.text("linkageName") || variable.text("name");
+    const name = symbolNameOf(variable);
     const hasRival = this.originalNames.has(name) || this.module.globals.has(name);
     return variable.text("isLocal") === "false" && !this.stored.has(expression) && hasRival;
   }

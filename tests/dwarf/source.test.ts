@@ -86,6 +86,18 @@ test("variables that are joined or split are found, and a repacked table is not 
   t.deepEqual(valuesIn(output), ["2", "3", "<optimized out>", "<optimized out>"], output);
 });
 
+test("a variable that LLVM has split or made a flag is found, and a removed global reads as optimised out", (t) => {
+  const text = `
+    static struct { int low, unused[3], high; } pair = { 3, { 0 }, 4 };
+    static int mode = 5;
+    int unread, table[] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 };
+    volatile int in;
+    int main(void) { unread = 1; if (in) mode = 9; return pair.low++ + pair.high++ + mode + table[in]; }`;
+  const prints = ["pair.low", "pair.high", "mode", "unread", "table[1]"].map((each) => `print ${each}`);
+  const output = debug(debuggable(text, m0, { exports: ["main"] }), m0, ["break main", "continue", ...prints]);
+  t.deepEqual(valuesIn(output), ["3", "4", "5", "<optimized out>", "<optimized out>"], output);
+});
+
 test("C++ names and classes", (t) => {
   const text = `
     namespace hardware {
