@@ -103,7 +103,7 @@ export function recurse(body: Body, callee: Routine): void {
   body.start(done);
 }
 
-export function emitReturn(body: Body, value: string): void {
+function emitReturn(body: Body, value: string): void {
   const { type } = body.self.result;
   body.emit(type === "void" ? "ret void" : `ret ${type} ${value}`);
 }

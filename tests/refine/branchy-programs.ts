@@ -6,7 +6,7 @@
 const VARIABLES = ["%a", "%b", "%c", "%d"];
 const PREDICATES = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const MEMORY_WORDS = 128;
-export const ARGUMENTS = [0, 1, 2, 3, 5, 9, 13, 32, 97, 255, 256, 4096, -1, -2, -128, 2147483647, -2147483648];
+const ARGUMENTS = [0, 1, 2, 3, 5, 9, 13, 32, 97, 255, 256, 4096, -1, -2, -128, 2147483647, -2147483648];
 
 class Writer {
   lines = [];

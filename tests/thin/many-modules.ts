@@ -1,7 +1,7 @@
 /** A large program of small modules, in which each function has a few look-alikes in other modules. */
 import { mix } from "../../src/support/hash.js";
 
-export const FUNCTIONS_PER_MODULE = 4;
+const FUNCTIONS_PER_MODULE = 4;
 const GROUP_SIZE = 5;
 const OPERATIONS = ["add", "xor", "mul", "lshr", "and", "shl", "or", "sub", "ashr"];
 const STEP_COUNT = 10;
