@@ -28,6 +28,10 @@ export function addExportOption(command: Command): Command {
   return command.option("--export <names>", "keep only these symbols visible, and what they use", collectNames);
 }
 
+export function addSectionsOption(command: Command): Command {
+  return command.option("--function-sections", "give each function and variable its own section");
+}
+
 /** Which passes run, and how hard they try. */
 export function addPassOptions(command: Command): Command {
   return command

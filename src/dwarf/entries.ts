@@ -25,8 +25,8 @@ export const Attribute = {
 
 // biome-ignore format: a table
 export const Form = {
-  address: 0x01, data2: 0x05, data4: 0x06, string: 0x08, signed: 0x0d, unsigned: 0x0f, reference: 0x13, sectionOffset: 0x17,
-  expression: 0x18, flag: 0x19,
+  address: 0x01, data2: 0x05, data4: 0x06, string: 0x08, signed: 0x0d, stringOffset: 0x0e, unsigned: 0x0f, reference: 0x13,
+  sectionOffset: 0x17, expression: 0x18, flag: 0x19, data16: 0x1e, lineStringOffset: 0x1f,
 } as const;
 
 /** Bytes, and labels for addresses. */

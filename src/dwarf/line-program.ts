@@ -1,6 +1,7 @@
 /** The contents of `.debug_line`: which source line each address comes from. DWARF 5, section 6.2, and versions 2-4. */
 import type { Label, SourceItem } from "../layout/program.js";
 import { encodeLeb128 } from "../support/leb128.js";
+import { Form } from "./entries.js";
 import { between, type Distance, DwarfWriter } from "./writer.js";
 
 export interface SourceFile {
@@ -37,13 +38,12 @@ export interface LineTable {
 }
 
 // biome-ignore format: a table
-const Opcode = {
-  advancePc: 2, advanceLine: 3, setFile: 4, setColumn: 5, negateStatement: 6, setBasicBlock: 7, setPrologueEnd: 10,
-  setEpilogueBegin: 11,
+export const Opcode = {
+  extended: 0, copy: 1, advancePc: 2, advanceLine: 3, setFile: 4, setColumn: 5, negateStatement: 6, setBasicBlock: 7,
+  constantAddPc: 8, fixedAdvancePc: 9, setPrologueEnd: 10, setEpilogueBegin: 11,
 } as const;
-const Extended = { endSequence: 1, setAddress: 2, setDiscriminator: 4 } as const;
-const Content = { path: 1, directoryIndex: 2, md5: 5 } as const;
-const Form = { string: 0x08, udata: 0x0f, data16: 0x1e } as const;
+export const Extended = { endSequence: 1, setAddress: 2, setDiscriminator: 4 } as const;
+export const Content = { path: 1, directoryIndex: 2, md5: 5 } as const;
 const OPERAND_COUNTS = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
 const FIRST_SPECIAL = OPERAND_COUNTS.length + 1;
 const LINE_BASE = -5;
@@ -61,7 +61,7 @@ function writeFiles(writer: DwarfWriter, { version, files }: LineTable): void {
   }
   for (const directory of [...directories.keys()].slice(first)) writer.string(directory);
   if (version >= 5) {
-    writer.bytes(hasMd5 ? 3 : 2, Content.path, Form.string, Content.directoryIndex, Form.udata);
+    writer.bytes(hasMd5 ? 3 : 2, Content.path, Form.string, Content.directoryIndex, Form.unsigned);
     if (hasMd5) writer.bytes(Content.md5, Form.data16);
     writer.unsigned(files.length);
   } else writer.bytes(0);

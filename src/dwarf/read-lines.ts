@@ -2,13 +2,11 @@
 import { posix } from "node:path";
 import type { ObjectFile } from "../elf/object.js";
 import { InputError } from "../support/errors.js";
+import { Form } from "./entries.js";
+import { Content, Extended, Opcode } from "./line-program.js";
 
 const COMPRESSED = 0x800;
-const Opcode = { extended: 0, copy: 1, advancePc: 2, setFile: 4, constantAddPc: 8, fixedAdvancePc: 9 } as const;
-const Extended = { endSequence: 1, setAddress: 2 } as const;
-const Form = { string: 0x08, stringOffset: 0x0e, unsigned: 0x0f, lineStringOffset: 0x1f } as const;
 const bytesByForm: Readonly<Partial<Record<number, number>>> = { 5: 2, 6: 4, 7: 8, 11: 1, 30: 16 };
-const Field = { path: 1, folder: 2 } as const;
 
 class Cursor {
   constructor(
@@ -84,7 +82,7 @@ class LineTables {
     const count = cursor.unsigned();
     return Array.from({ length: formats.length && count }, () => {
       const fields = new Map(formats.map(([field, form]) => [field, this.value(form)]));
-      return inFolder(folders[Number(fields.get(Field.folder))] ?? "", `${fields.get(Field.path)}`);
+      return inFolder(folders[Number(fields.get(Content.directoryIndex))] ?? "", `${fields.get(Content.path)}`);
     });
   }
 

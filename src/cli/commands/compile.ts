@@ -2,7 +2,7 @@ import { basename, extname, resolve } from "node:path";
 import type { Command } from "commander";
 import { UsageError } from "../../support/errors.js";
 import { writeOutput } from "../../support/files.js";
-import { addCompileOptions, type CompileFlags, splitOperands } from "../compile-options.js";
+import { addCompileOptions, addSectionsOption, type CompileFlags, splitOperands } from "../compile-options.js";
 
 interface Flags extends CompileFlags {
   readonly output?: string;
@@ -24,9 +24,8 @@ export function addCompileCommand(program: Command, words: readonly string[]): v
     .argument("<inputs...>", ".ll, .bc, .c, .cpp, .s, .S or .o files, or - for standard input")
     .option("-o, --output <file>", "a .o, .s, .elf, .bin, .hex or .uf2 file, or - for standard output")
     .option("-S", "write assembly, whatever the output is called")
-    .option("--board <board>", "link an image for a built-in board, or for a memory map in a .json file")
-    .option("--function-sections", "give each function and variable its own section");
-  addCompileOptions(command)
+    .option("--board <board>", "link an image for a built-in board, or for a memory map in a .json file");
+  addCompileOptions(addSectionsOption(command))
     .option("--stats", "print each pass's time, and the bytes that it saves (found by compiling without it)")
     .option("--time-passes", "print each pass's time only")
     .option("--json", "print those figures as JSON")

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addExportOption, addPassOptions, addTracingOptions } from "../compile-options.js";
+import { addExportOption, addPassOptions, addSectionsOption, addTracingOptions } from "../compile-options.js";
 import { addTargetOptions, countFrom } from "../options.js";
 import type { LinkFlags, StepFlags, ThinCompileFlags } from "../thin-commands.js";
 
@@ -25,15 +25,15 @@ export function addThinCommands(program: Command): void {
     .option("--min-size <bytes>", "merge no smaller function across modules (default: 8)", countFrom(0))
     .option("--max-dissimilarity <fraction>", "of two functions that are brought together (default: 0.5)", fraction)
     .option("--profile <file>", "the hot functions, one name to a line")
-    .option("--ninja", "also write build.ninja there, which passes the options below to each compile step")
-    .option("--function-sections", "give each function and variable its own section");
-  addPassOptions(link).action(async (paths: string[], flags: LinkFlags) => (await load()).linkFiles(paths, flags));
+    .option("--ninja", "also write build.ninja there, which passes the options below to each compile step");
+  addPassOptions(addSectionsOption(link)).action(async (paths: string[], flags: LinkFlags) =>
+    (await load()).linkFiles(paths, flags),
+  );
 
   const compile = step("compile <input>", "compile a module of IR as its plan says")
     .requiredOption("--plan <file>", "from thin link")
-    .option("-o, --output <file>", "a .o or .s file (default: NAME.o)")
-    .option("--function-sections", "give each function and variable its own section");
-  addTracingOptions(addPassOptions(addTargetOptions(compile))).action(async (input: string, flags: ThinCompileFlags) =>
-    (await load()).compileFile(input, flags),
+    .option("-o, --output <file>", "a .o or .s file (default: NAME.o)");
+  addTracingOptions(addPassOptions(addTargetOptions(addSectionsOption(compile)))).action(
+    async (input: string, flags: ThinCompileFlags) => (await load()).compileFile(input, flags),
   );
 }
