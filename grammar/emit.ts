@@ -42,29 +42,31 @@ export class Emitter {
 
   /** Writes a function that starts a parse, and returns its name. */
   writeEntry(rule: string): string {
-    this.write(`function start_${rule}(at) {\nvar codes = input, depth = 0;`);
-    this.moved();
-    // Indentation and tabs come here.
-    if (isSyntactic(rule)) this.skip(true);
-    this.write(`return ${this.functionFor(rule, true)}(at, depth);\n}`);
+    this.writeFunction(`start_${rule}`, rule, true, true);
     return `start_${rule}`;
   }
 
   /** Writes the functions asked for so far, and those that they call. */
   writeFunctions(): void {
-    for (const [name, { rule, wanted }] of this.functions) {
-      const header = this.lines.push("") - 1;
-      this.locals = [];
-      this.moved();
-      this.skipped = isSyntactic(rule);
-      if (this.analysis.isRecursive(rule)) this.write("if (++depth > MAX_DEPTH) throw new NestingError(at);");
-      const { body } = this.analysis.rules.get(rule);
-      if (wanted) this.write(`value = ${this.ruleValue(rule)};`);
-      else this.match(body, "return -1;", false);
-      this.write("return at;\n}");
-      this.lines[header] =
-        `function ${name}(at, depth) {\nvar ${["codes = input", "start = at", ...this.locals].join(", ")};`;
+    for (const [name, { rule, wanted }] of this.functions) this.writeFunction(name, rule, wanted, false);
+  }
+
+  private writeFunction(name: string, rule: string, wanted: boolean, isEntry: boolean): void {
+    const header = this.lines.push("") - 1;
+    this.locals = [];
+    this.moved();
+    if (isEntry && isSyntactic(rule)) {
+      // Indentation and tabs come here.
+      this.skip(true);
+      this.write("start = at;");
     }
+    this.skipped = isSyntactic(rule);
+    if (this.analysis.isRecursive(rule)) this.write("if (++depth > MAX_DEPTH) throw new NestingError(at);");
+    if (wanted) this.write(`value = ${this.ruleValue(rule)};`);
+    else this.match(this.analysis.rules.get(rule).body, "return -1;", false);
+    this.write("return at;\n}");
+    this.lines[header] =
+      `function ${name}(at, depth) {\nvar ${["codes = input", "start = at", ...this.locals].join(", ")};`;
   }
 
   private ruleValue(name: string): string {
@@ -73,7 +75,7 @@ export class Emitter {
     if (!this.analysis.hasAction(rule)) {
       return isSyntactic(name) ? this.matchPacked(rule.body, fail) : this.matchToken(rule.body, fail);
     }
-    this.actionRules.push(name);
+    if (!this.actionRules.includes(name)) this.actionRules.push(name);
     return `actions.${name}(${[...this.match(rule.body, fail, isSyntactic(name)), "start", "at"].join(", ")})`;
   }
 

@@ -67,7 +67,7 @@ export class ${name}Parser<A extends ${name}Actions<A>> extends GeneratedParser<
     const outerText = text, outerInput = input, outerActions = actions;
     text = this.text, input = this.codes, actions = this.actions;
     try {
-      const end = entries[rule](start);
+      const end = entries[rule](start, 0);
       this.value = value;
       return end;
     } finally {

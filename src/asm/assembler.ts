@@ -9,13 +9,13 @@ import { Lines } from "./directives/lines.js";
 import { Macros } from "./directives/macros.js";
 import { assign, freezeOperands } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
-import { Instructions, type Template } from "./instructions/instructions.js";
+import { Instructions, type Opening } from "./instructions/instructions.js";
 import { LineCache } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
 import { NEWLINE, Source, type SourceOrigin } from "./source.js";
 import { Symbols } from "./symbols.js";
-import { Actions, type Head, type Parsed } from "./syntax.js";
+import { Actions, type Head, type Parsed, type Written } from "./syntax.js";
 
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
@@ -45,7 +45,7 @@ export class Assembler {
   inlineProvenance: Provenance | null = null;
   source: Source;
   /** Holds lines of one statement, outside IT blocks. */
-  private readonly lineCache = new LineCache<Replay, Template>();
+  readonly lineCache = new LineCache<Replay, Opening, readonly Written[]>();
   private readonly actions: Actions;
   private readonly atEnd: { readonly provenance: Provenance; readonly work: () => void }[] = [];
   private isReading = false;
@@ -107,11 +107,6 @@ export class Assembler {
   forgetLines(): void {
     this.lineCache.clear();
     this.instructions.forgetSelections();
-  }
-
-  /** Says that the statement just read would take any label in the place of its last operand, which is at `offset`. */
-  keepOpening(template: Template, offset: number): void {
-    if (offset === this.lineCache.openingEnd) this.lineCache.keepOpening(template);
   }
 
   stopReading(): void {
@@ -187,7 +182,7 @@ export class Assembler {
 
   /** Reads up to the end of a statement, or takes a whole line from the cache. */
   private readLine(source: Source): void {
-    const { lineCache } = this;
+    const { lineCache, instructions } = this;
     const { codes } = source.parser;
     const start = source.offset;
     source.statementStart = start;
@@ -197,7 +192,7 @@ export class Assembler {
       return;
     }
     // What starts in the first column is a label.
-    if (codes[start] > 32 || !this.instructions.isRoutine()) {
+    if (codes[start] > 32 || !instructions.isRoutine()) {
       lineCache.pass();
       this.perform(source.read("Head"), source);
       return;
@@ -208,21 +203,15 @@ export class Assembler {
       return;
     }
     source.passLine(lineCache.end);
-    if (typeof cached === "number") this.instructions.addBits(cached);
+    if (typeof cached === "number") instructions.addBits(cached);
     else cached();
   }
 
   private readNewLine(source: Source): void {
     const { lineCache } = this;
-    const template = lineCache.findOpening();
-    const name = template === null ? undefined : source.parser.tryParse("LastLabel", lineCache.openingEnd);
-    let replay: Replay | null;
-    if (template === null || name === undefined || this.symbols.registerNamed(name) >= 0)
-      replay = this.perform(source.read("Head"), source);
-    else {
-      source.passLine(source.parser.end);
-      replay = this.instructions.addNamed(template, name);
-    }
+    const opening = lineCache.findOpening();
+    let replay = opening === null ? undefined : this.instructions.readTail(opening, source);
+    if (replay === undefined) replay = this.perform(source.read("Head"), source);
     if (replay !== null && source.offset === lineCache.end) lineCache.keep(replay);
   }
 

@@ -1,11 +1,12 @@
 /**
- * Most lines of compiled code repeat an earlier one, and most others repeat its opening: all but the last word. This
- * finds either without making a string of it.
+ * Most lines of compiled code repeat an earlier one, and most others join the opening of one to the tail of another.
+ * This finds all three without making strings. An opening runs to the first comma, or else to the last blank.
  */
 const MAX_LINE_BYTES = 100;
 const TAB = 9;
 const NEWLINE = 10;
 const SPACE = 32;
+const COMMA = 44;
 /** A parser's codes do not tell the characters from here on apart. Its end mark is among them. */
 const NOT_ASCII = 128;
 const HASH_MULTIPLIER = 0x2c1b3c6d;
@@ -65,37 +66,42 @@ class TextTable<Meaning> {
   }
 }
 
-export class LineCache<Line, Opening> {
-  /** Just past the line last looked for, or -1 if that cannot be kept. */
+export class LineCache<Line, Opening, Tail> {
+  /** Of the line last looked for. `end` is -1 if that cannot be kept. */
+  start = 0;
+  tailStart = 0;
   end = -1;
-  /** Just past its last blank. */
-  openingEnd = 0;
   private codes: Uint8Array = new Uint8Array(0);
-  private start = 0;
   private openingHash = 0;
-  private readonly lines = new TextTable<Line>(16);
-  private readonly openings = new TextTable<Opening>(10);
+  private tailHash = 0;
+  private readonly lines = new TextTable<Line>(15);
+  private readonly openings = new TextTable<Opening>(12);
+  private readonly tails = new TextTable<Tail>(14);
 
   find(codes: Uint8Array, start: number): Line | null {
-    let hash = 0;
     let openingHash = 0;
-    let openingEnd = start;
+    let tailHash = 0;
+    let tailStart = start;
+    let hasComma = false;
     let at = start;
     let code = 0;
     do {
       code = codes[at++];
-      hash = Math.imul(hash + code, HASH_MULTIPLIER);
-      if (code === SPACE || code === TAB) {
-        openingHash = hash;
-        openingEnd = at;
+      tailHash = Math.imul(tailHash + code, HASH_MULTIPLIER);
+      if (code <= COMMA && !hasComma && (code === TAB || code === COMMA || code === SPACE)) {
+        hasComma = code === COMMA;
+        openingHash = Math.imul(openingHash, HASH_MULTIPLIER) ^ tailHash;
+        tailHash = 0;
+        tailStart = at;
       }
     } while (code !== NEWLINE && code < NOT_ASCII && at - start < MAX_LINE_BYTES);
     this.end = code === NEWLINE ? at : -1;
     this.codes = codes;
     this.start = start;
-    this.openingEnd = openingEnd;
+    this.tailStart = tailStart;
     this.openingHash = openingHash;
-    return code === NEWLINE ? this.lines.find(codes, start, at, hash) : null;
+    this.tailHash = tailHash;
+    return code === NEWLINE ? this.lines.find(codes, start, at, openingHash ^ tailHash) : null;
   }
 
   /** Says that a statement is being read without being looked for. */
@@ -103,22 +109,31 @@ export class LineCache<Line, Opening> {
     this.end = -1;
   }
 
-  /** These three are for the line last looked for, which was not found. */
+  // The rest are about the line last looked for. Each `keep` follows a `find` that gave null.
+
   keep(meaning: Line): void {
-    if (this.end >= 0) this.lines.keep(this.codes, this.start, this.end, meaning);
+    this.lines.keep(this.codes, this.start, this.end, meaning);
   }
 
   findOpening(): Opening | null {
-    return this.end < 0 ? null : this.openings.find(this.codes, this.start, this.openingEnd, this.openingHash);
+    return this.end < 0 ? null : this.openings.find(this.codes, this.start, this.tailStart, this.openingHash);
   }
 
   keepOpening(meaning: Opening): void {
-    if (this.end >= 0 && this.findOpening() === null)
-      this.openings.keep(this.codes, this.start, this.openingEnd, meaning);
+    this.openings.keep(this.codes, this.start, this.tailStart, meaning);
+  }
+
+  findTail(): Tail | null {
+    return this.tails.find(this.codes, this.tailStart, this.end, this.tailHash);
+  }
+
+  keepTail(meaning: Tail): void {
+    this.tails.keep(this.codes, this.tailStart, this.end, meaning);
   }
 
   clear(): void {
     this.lines.clear();
     this.openings.clear();
+    this.tails.clear();
   }
 }

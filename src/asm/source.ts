@@ -79,7 +79,7 @@ export class Source {
     readonly depth: number = caller ? caller.depth + 1 : 0,
   ) {
     // A carriage return alone ends a line too; as a blank it would let one comment swallow the file.
-    this.parser = new AsmParser(text.replace(/\r(?!\n)/g, "\n"), origin.file, actions);
+    this.parser = new AsmParser(text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text, origin.file, actions);
     this.numbering = this.ownNumbering();
     this.written = caller && (origin.macroName !== "" || caller.written !== caller) ? caller.written : this;
   }
@@ -102,6 +102,14 @@ export class Source {
     this.offset = parser.end;
     const last = parser.codes[parser.end - 1];
     this.isMidStatement = last !== NEWLINE && last !== SEMICOLON;
+    return value;
+  }
+
+  /** Reads the rest of a statement from `start`. With no match it gives undefined and stays where it was. */
+  tryRead<Rule extends keyof Parsed>(rule: Rule, start: number): Parsed[Rule] | undefined {
+    this.isMidStatement = true;
+    const value = this.parser.tryParse(rule, start);
+    if (value !== undefined) this.passLine(this.parser.end);
     return value;
   }
 

@@ -89,9 +89,10 @@ export class Symbols {
   /** The name's value here and now. */
   reference(name: string): Expression {
     if (name === ".") return this.here();
-    const label = this.label(name);
-    const definition = this.definitionOf(label);
-    return definition?.run === 0 ? BigInt(definition.offset) : label;
+    this.useCount++;
+    const label = this.program.symbol(name);
+    const { definition } = label;
+    return definition !== null && definition.run === 0 && definition.owner === this ? BigInt(definition.offset) : label;
   }
 
   /** As `reference`, for a name that has stood for this label before. */
@@ -127,7 +128,8 @@ export class Symbols {
 
   /** `name:` */
   define(name: string): Label {
-    if (name.charCodeAt(0) > 57 || name.charCodeAt(0) < 48 || !/^\d+$/.test(name)) return this.place(this.unused(name));
+    const first = name.charCodeAt(0);
+    if (first > 57 || first < 48 || !/^\d+$/.test(name)) return this.place(this.unused(name));
     const numeric = this.numericLabel(name);
     numeric.last = this.place(numeric.next ?? new Label());
     numeric.next = null;

@@ -108,6 +108,9 @@ export class Actions implements AsmActions<Actions> {
   Operands(operands: readonly Written[]): readonly Written[] {
     return operands;
   }
+  LaterOperands(operands: readonly Written[]): readonly Written[] {
+    return operands;
+  }
   LastLabel(name: string): string {
     return name;
   }
@@ -145,7 +148,8 @@ export class Actions implements AsmActions<Actions> {
   }
 
   Arguments(first: Argument | null, rest: readonly (Argument | null)[]): readonly (Argument | null)[] {
-    return first === null && rest.length === 0 ? rest : [first].concat(rest);
+    if (rest.length === 0) return first === null ? rest : [first];
+    return rest.length === 1 ? [first, rest[0]] : [first, ...rest];
   }
   Text(tokens: readonly string[]): Text {
     return { kind: "text", bytes: tokens.length === 1 ? stringBytes(tokens[0]) : tokens.map(stringBytes).join("") };
@@ -245,6 +249,9 @@ export class Actions implements AsmActions<Actions> {
 
   Plain(first: Expression, rest: readonly [Operator, Expression] | null): Expression {
     return rest === null ? first : this.symbols.operate(rest[0], first, rest[1]);
+  }
+  Negative(value: bigint): bigint {
+    return BigInt.asIntN(64, -value);
   }
   Disjunction(first: Expression, rest: readonly Expression[]): Expression {
     return rest.length === 0 ? first : rest.reduce((left, right) => this.symbols.operate("||", left, right), first);

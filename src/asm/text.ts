@@ -3,10 +3,32 @@ import { InputError } from "../support/errors.js";
 
 const escapedCodes: Readonly<Record<string, number>> = { b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
-function escapedCode(sequence: string): number {
-  if (sequence[0] >= "0" && sequence[0] <= "7") return Number.parseInt(sequence, 8) & 0xff;
-  if (sequence.length > 1) return Number.parseInt(sequence.slice(1).slice(-2), 16);
-  return escapedCodes[sequence] ?? sequence.charCodeAt(0);
+const isOctalDigit = (code: number): boolean => code >= 48 && code < 56;
+const hexadecimalEscape = /[xX][\da-fA-F]+/y;
+
+function escapedCode(character: string): number {
+  const code = character.charCodeAt(0);
+  return isOctalDigit(code) ? code - 48 : (escapedCodes[character] ?? code);
+}
+
+function unescaped(text: string): string {
+  let result = "";
+  let done = 0;
+  for (let slash = text.indexOf("\\"); slash >= 0 && slash < text.length - 1; slash = text.indexOf("\\", done)) {
+    result += text.slice(done, slash);
+    let code = 0;
+    const end = Math.min(slash + 4, text.length);
+    for (done = slash + 1; done < end && isOctalDigit(text.charCodeAt(done)); done++)
+      code = code * 8 + text.charCodeAt(done) - 48;
+    if (done === slash + 1) {
+      hexadecimalEscape.lastIndex = done;
+      const sequence = hexadecimalEscape.exec(text)?.[0] ?? text[done];
+      code = sequence.length > 1 ? Number.parseInt(sequence.slice(1).slice(-2), 16) : escapedCode(sequence);
+      done += sequence.length;
+    }
+    result += String.fromCharCode(code & 0xff);
+  }
+  return result + text.slice(done);
 }
 
 /** A string token's bytes, one to a character, with text as UTF-8. */
@@ -20,9 +42,7 @@ export function stringBytes(token: string): string {
     }
     text = Buffer.from(text).toString("latin1");
   }
-  return text.replace(/\\([0-7]{1,3}|[xX][\da-fA-F]+|.)/gs, (_, sequence) =>
-    String.fromCharCode(escapedCode(sequence)),
-  );
+  return unescaped(text);
 }
 
 export function stringText(token: string): string {

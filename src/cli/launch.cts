@@ -8,16 +8,15 @@ import vm = require("node:vm");
 type Program = typeof import("./program.js");
 
 /**
- * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. A compile has
- * much code, so it optimises late and cheaply, and it allocates fast, so its young generation grows at once. The others
- * have little code, and keep most of what they allocate, so growing would only touch more pages.
+ * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. All optimise late
+ * and cheaply, since the optimiser competes with the main thread. A compile allocates fast, so its young generation
+ * grows at once. The others keep most of what they allocate, so growing would only touch more pages.
  */
-const brisk =
-  "--max-inlined-bytecode-size=100 --max-inlined-bytecode-size-cumulative=200 --no-baseline-batch-compilation " +
-  "--interrupt-budget=20000 --semi-space-growth-factor=1";
-const frugal =
+const cheaply =
   "--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling --no-turbo-loop-rotation " +
-  "--no-turbo-move-optimization --no-turbo-store-elimination --interrupt-budget=130000 --semi-space-growth-factor=16";
+  "--no-turbo-move-optimization --no-turbo-store-elimination --interrupt-budget=130000";
+const brisk = `${cheaply} --no-turbo-escape --no-turbo-load-elimination --no-baseline-batch-compilation --semi-space-growth-factor=1`;
+const frugal = `${cheaply} --semi-space-growth-factor=16`;
 const spartan = `${frugal} --no-use-osr --no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding`;
 const flagsByJob = { help: "", as: brisk, inspect: brisk, report: brisk, compile: frugal, quick: spartan };
 type Job = keyof typeof flagsByJob;

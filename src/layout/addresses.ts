@@ -157,6 +157,8 @@ export class Addresses {
 
   evaluate(expression: Expression): Value {
     if (typeof expression === "bigint") return { label: null, minus: null, constant: expression };
+    const plain = this.plainValue(expression);
+    if (plain) return plain;
     try {
       if (++this.nesting > MAX_NESTING) {
         throw new InputError(`an expression is defined in terms of itself, or nested more than ${MAX_NESTING} deep`);
@@ -165,6 +167,19 @@ export class Addresses {
     } finally {
       this.nesting--;
     }
+  }
+
+  /** Most expressions are a placed label, alone, plus a number or minus a neighbour. For any other, null. */
+  private plainValue(expression: Label | Operation): Value | null {
+    if (expression instanceof Label)
+      return expression.placedBy === this ? { label: expression, minus: null, constant: 0n } : null;
+    const { operator, left, right } = expression;
+    const to = left instanceof Label ? this.placeOf(left) : null;
+    if (to === null || !(left instanceof Label)) return null;
+    if (operator === "+" && typeof right === "bigint") return { label: left, minus: null, constant: right };
+    const from = operator === "-" && right instanceof Label ? this.placeOf(right) : null;
+    if (from === null || from.row !== to.row) return null;
+    return { label: null, minus: null, constant: BigInt(to.offsetBytes - from.offsetBytes) };
   }
 
   /** A long sum nests to the left, so that side is a loop. */

@@ -7,7 +7,7 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
-import { findDestinations } from "./passages.js";
+import { isFar } from "./passages.js";
 import { FarWay, Piece, Row } from "./pieces.js";
 import type { Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
@@ -45,12 +45,11 @@ function buildRow(row: Row, addresses: Addresses): (() => void)[] {
 }
 
 function settleAll(rows: readonly Row[], addresses: Addresses): void {
-  // A size in one section may depend on distances in another.
-  const dependent =
-    rows.length > 1
-      ? rows.filter((row) => row.stretchy.length > 0 || row.narrowUses.some((mark) => !mark.destination))
-      : [];
   for (const row of rows) settle(row, addresses);
+  // A size in one section may depend on distances in another.
+  const dependent = rows.filter(
+    (row) => rows.length > 1 && (row.stretchy.length > 0 || row.narrowUses.some((mark) => isFar(mark, addresses))),
+  );
   for (let round = 0; ; round++) {
     const [changed] = dependent.filter((row) => settle(row, addresses));
     if (!changed) return;
@@ -165,7 +164,6 @@ export function layOut(program: Program): ObjectFile {
   const addresses = new Addresses(program);
   const rows = program.sections.map((section) => new Row(section, program.target));
   const plans = rows.flatMap((row) => buildRow(row, addresses));
-  for (const row of rows) findDestinations(row, addresses);
   for (const plan of plans) plan();
   settleAll(rows, addresses);
   checkSizes(rows);

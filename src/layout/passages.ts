@@ -2,7 +2,7 @@
  * Most of an assembly file is known bytes, with labels and instructions that name a label among them. Such a passage is
  * one piece, and each of those is only a mark in it.
  */
-import { chooseEncoding, encodeAs, writeInstruction } from "../isa/encode.js";
+import { chooseEncoding, encodeAs } from "../isa/encode.js";
 import type { Encoding } from "../isa/encoding.js";
 import type { Instruction } from "../isa/instruction.js";
 import { InputError } from "../support/errors.js";
@@ -10,7 +10,15 @@ import type { Target } from "../target/target.js";
 import type { Addresses } from "./addresses.js";
 import { type Position, type Row, type Site, withOperand } from "./pieces.js";
 import { type Expression, Label, type Provenance, type SourceItem } from "./program.js";
-import { baseOf, isBranchOperand, needsWidening, type Statement, statementBits } from "./statements.js";
+import {
+  baseOf,
+  encodeStatement,
+  isBranchOperand,
+  labelOperand,
+  needsWidening,
+  requireEven,
+  type Statement,
+} from "./statements.js";
 import type { Writer } from "./writer.js";
 
 export type Passage = Extract<SourceItem, { kind: "passage" }>;
@@ -84,9 +92,9 @@ export class Mark {
   row: Row | null = null;
   offsetBytes = 0;
   sizeBytes = 0;
-  /** Set if the operand is a local label of the same section, plus `addend`, as most are. */
+  /** Where a branch leads, and how far on that was when the 16-bit form was last seen to reach. */
   destination: Position | null = null;
-  addend = 0;
+  reachedBytes = 0;
 
   constructor(
     /** It comes before this one of the passage's `bytes`, which have no room for it. */
@@ -97,53 +105,52 @@ export class Mark {
     readonly textOffset: number,
   ) {}
 
-  putIn(row: Row): PlacedMark {
-    this.row = row;
-    return this as PlacedMark;
-  }
-
   get provenance(): Provenance | null {
     return this.origins?.provenanceAt(this.textOffset) ?? null;
   }
 }
 
+/** What `startPassage` makes of every mark. */
 export type PlacedMark = Mark & Site;
 
 /** Defines its labels, and gives its instructions their least sizes. */
 export function startPassage({ marks }: Passage, row: Row, addresses: Addresses): void {
+  const { narrowUses } = row;
   for (let index = 0; index < marks.length; index++) {
-    const mark = marks[index].putIn(row);
-    const { use, expression } = mark;
-    if (use !== null) {
+    const mark = marks[index] as PlacedMark;
+    mark.row = row;
+    const { use } = mark;
+    if (use === null) addresses.place(mark.expression as Label, mark);
+    else {
       mark.sizeBytes = use.leastBytes;
-      row.labelUses.push(mark);
-    } else if (expression instanceof Label) addresses.place(expression, mark);
+      if (use.mayWiden) narrowUses.push(mark);
+    }
   }
 }
 
-/** Call once every section's labels are defined. */
-export function findDestinations(row: Row, addresses: Addresses): void {
-  const { labelUses } = row;
-  for (let index = 0; index < labelUses.length; index++) {
-    const mark = labelUses[index];
-    const { expression, use } = mark;
-    let label = expression;
-    if (typeof label === "object" && !(label instanceof Label)) {
-      if (label.operator === "+" && typeof label.right === "bigint") {
-        mark.addend = Number(label.right);
-        label = label.left;
-      }
-    }
-    const place = label instanceof Label && label.binding === "local" ? addresses.placeOf(label) : null;
-    mark.destination = place !== null && place.row === row ? place : null;
-    if (use?.mayWiden) row.narrowUses.push(mark);
+/** The short way, for a local label of the same section, perhaps plus a number; otherwise null. */
+function nearDistance(mark: PlacedMark, use: LabelUse, addresses: Addresses): number | null {
+  let label = mark.expression;
+  let addend = 0;
+  if (!(label instanceof Label)) {
+    if (typeof label === "bigint" || label.operator !== "+" || typeof label.right !== "bigint") return null;
+    addend = Number(label.right);
+    label = label.left;
+    if (!(label instanceof Label)) return null;
   }
+  const place = addresses.placeOf(label);
+  if (place === null || place.row !== mark.row || label.binding !== "local") return null;
+  return place.offsetBytes + addend - baseOf(mark.offsetBytes, use.isBranch);
 }
 
 function mustWiden(mark: PlacedMark, use: LabelUse, addresses: Addresses): boolean {
-  const { destination } = mark;
-  if (destination !== null)
-    return !use.reachesNarrowly(destination.offsetBytes + mark.addend - baseOf(mark.offsetBytes, use.isBranch));
+  const distanceBytes = nearDistance(mark, use, addresses);
+  if (distanceBytes !== null) {
+    const destination = use.isBranch && mark.expression instanceof Label ? mark.expression.place : null;
+    mark.destination = destination;
+    mark.reachedBytes = destination === null ? 0 : destination.offsetBytes - mark.offsetBytes;
+    return !use.reachesNarrowly(distanceBytes);
+  }
   try {
     return needsWidening(use.statement(mark.expression, null), mark, addresses);
   } catch (error) {
@@ -153,42 +160,55 @@ function mustWiden(mark: PlacedMark, use: LabelUse, addresses: Addresses): boole
   }
 }
 
+/** Whether distances in other sections might decide its size. */
+export function isFar(mark: PlacedMark, addresses: Addresses): boolean {
+  return mark.destination === null && mark.use !== null && nearDistance(mark, mark.use, addresses) === null;
+}
+
 /** Returns whether any instruction had to widen. */
 export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
-  let hasWidened = false;
+  let keptCount = 0;
   for (let index = 0; index < narrowUses.length; index++) {
     const mark = narrowUses[index];
-    if (mark.sizeBytes === 4 || mark.use === null || !mustWiden(mark, mark.use, addresses)) continue;
-    mark.sizeBytes = 4;
-    hasWidened = true;
+    const { destination, use } = mark;
+    const isAsBefore = destination !== null && destination.offsetBytes - mark.offsetBytes === mark.reachedBytes;
+    if (!isAsBefore && use !== null && mustWiden(mark, use, addresses)) mark.sizeBytes = 4;
+    else narrowUses[keptCount++] = mark;
   }
-  return hasWidened;
+  return narrowUses.splice(keptCount).length > 0;
 }
 
-function writeUse(mark: PlacedMark, use: LabelUse, writer: Writer): void {
-  const { destination, offsetBytes, sizeBytes } = mark;
-  const bits =
-    destination === null || offsetBytes & 1
-      ? -1
-      : use.bitsFor(destination.offsetBytes + mark.addend - baseOf(offsetBytes, use.isBranch), sizeBytes);
-  try {
-    const known = bits < 0 ? statementBits(use.statement(mark.expression, null), mark, writer) : bits;
-    writeInstruction(writer.section.bytes, offsetBytes, known);
-  } catch (error) {
-    writer.addresses.record(mark.provenance, error);
-  }
-  writer.offsetBytes = offsetBytes + sizeBytes;
+function bitsOf(mark: PlacedMark, use: LabelUse, writer: Writer): number {
+  requireEven(mark);
+  const { expression, sizeBytes, destination } = mark;
+  const distanceBytes =
+    destination !== null
+      ? destination.offsetBytes - baseOf(mark.offsetBytes, true)
+      : (nearDistance(mark, use, writer.addresses) ??
+        labelOperand(use.instruction, use.position, expression, mark, writer));
+  const bits = use.bitsFor(distanceBytes, sizeBytes);
+  return bits < 0 ? encodeStatement(use.statement(expression, null), distanceBytes, sizeBytes) : bits;
 }
 
-export function writePassage({ bytes, start, end, isCode, marks }: Passage, piece: Site, writer: Writer): void {
-  writer.begin(isCode ? "code" : "data", piece.sizeBytes, null);
+export function writePassage({ bytes, start, end, isCode, marks }: Passage, writer: Writer): void {
+  const content = isCode ? "code" : "data";
   let done = start;
   for (let index = 0; index < marks.length; index++) {
-    const mark = marks[index];
-    if (mark.use === null) continue;
-    writer.raw(bytes, done, mark.index);
-    done = mark.index;
-    writeUse(mark.putIn(piece.row), mark.use, writer);
+    const mark = marks[index] as PlacedMark;
+    const { use } = mark;
+    if (use === null) continue;
+    if (done < mark.index) {
+      writer.begin(content, mark.index - done, null);
+      writer.raw(bytes, done, mark.index);
+      done = mark.index;
+    }
+    try {
+      writer.bits(bitsOf(mark, use, writer), null);
+    } catch (error) {
+      writer.addresses.record(mark.provenance, error);
+      writer.offsetBytes += mark.sizeBytes;
+    }
   }
+  writer.begin(content, end - done, null);
   writer.raw(bytes, done, end);
 }

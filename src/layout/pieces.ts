@@ -262,8 +262,7 @@ export class Row {
   readonly constants: Constant[] = [];
   /** Source pieces whose size depends on an expression. */
   readonly stretchy: Piece[] = [];
-  /** The instructions among the passages' marks, and those of them that have two sizes. */
-  readonly labelUses: PlacedMark[] = [];
+  /** The marks of passages that are 16-bit instructions and could widen. */
   readonly narrowUses: PlacedMark[] = [];
   pools: Pool[] = [];
   sizeBytes = 0;

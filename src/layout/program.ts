@@ -274,7 +274,7 @@ const conventionalSections: readonly (readonly [string, number, number])[] = [
 
 /** The type and flags that a name such as `.bss` or `.text.main` implies. */
 export function impliedByName(name: string): { type: number; flags: number } {
-  const match = conventionalSections.find(([stem]) => name === stem || name.startsWith(`${stem}.`));
+  const match = conventionalSections.find(({ 0: stem }) => name.startsWith(stem) && (name[stem.length] ?? ".") === ".");
   return { type: match?.[1] ?? SectionType.progbits, flags: match?.[2] ?? 0 };
 }
 

@@ -8,7 +8,7 @@ import type { Addresses } from "./addresses.js";
 import { startPassage, writePassage } from "./passages.js";
 import { instructionOf, type Piece, type Row } from "./pieces.js";
 import type { Expression, SourceItem } from "./program.js";
-import { leastStatementBytes, mayWiden, needsWidening, statementBits } from "./statements.js";
+import { leastStatementBytes, mayWiden, needsWidening, writeStatement } from "./statements.js";
 import type { Writer } from "./writer.js";
 
 type ItemOf<Kind> = Extract<SourceItem, { kind: Kind }>;
@@ -92,6 +92,7 @@ function lebBytes(item: ItemOf<"leb128">, piece: Piece, addresses: Addresses): n
 }
 
 function writeNops(item: ItemOf<"align">, piece: Piece, writer: Writer): void {
+  if (piece.sizeBytes === 0) return;
   const { target } = piece.row;
   const endBytes = piece.offsetBytes + piece.sizeBytes;
   const hasHints = has(target, Feature.thumb2);
@@ -154,9 +155,9 @@ function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
     writer.begin(item.isCode ? "code" : "data", piece.sizeBytes, item.provenance);
     writer.raw(item.bytes, item.start, item.end);
   } else if (kind === "statement") {
-    writer.bits(statementBits(item, piece, writer), item.provenance);
+    writeStatement(item, piece, writer);
   } else if (kind === "passage") {
-    writePassage(item, piece, writer);
+    writePassage(item, writer);
   } else if (kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
     writeNops(item, piece, writer);
   } else {

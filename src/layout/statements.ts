@@ -7,7 +7,7 @@ import { operandsOf } from "../isa/operations.js";
 import { InputError } from "../support/errors.js";
 import { type Addresses, describe, type Value } from "./addresses.js";
 import { literalBase, type Site, withOperand } from "./pieces.js";
-import type { SourceItem, SymbolicOperand } from "./program.js";
+import type { Expression, SourceItem, SymbolicOperand } from "./program.js";
 import type { Writer } from "./writer.js";
 
 export type Statement = Extract<SourceItem, { kind: "statement" }>;
@@ -31,7 +31,7 @@ function fits({ instruction, target }: Statement, position: number, value: numbe
 
 /** The operand's distance, or null if the linker must supply it. */
 function distanceOf(
-  statement: Statement,
+  instruction: Instruction,
   position: number,
   value: Value,
   site: Site,
@@ -40,10 +40,10 @@ function distanceOf(
   const { label } = value;
   const place = label && !value.minus ? addresses.positionOf(label) : null;
   if (!label || place?.row !== site.row) return null;
-  const { operation } = statement.instruction;
+  const { operation } = instruction;
   const mayBeReplaced = label.binding === "weak" || (label.binding === "global" && site.sizeBytes === 4);
   if (mayBeReplaced && (operation === "b" || operation === "bl")) return null;
-  const isBranch = isBranchOperand(statement.instruction, position);
+  const isBranch = isBranchOperand(instruction, position);
   return place.offsetBytes + Number(value.constant) - baseOf(site.offsetBytes, isBranch);
 }
 
@@ -87,7 +87,7 @@ export function needsWidening(statement: Statement, site: Site, addresses: Addre
   const known =
     operand.use === "value"
       ? immediateOf(operand, addresses)
-      : distanceOf(statement, position, addresses.evaluate(operand.expression), site, addresses);
+      : distanceOf(statement.instruction, position, addresses.evaluate(operand.expression), site, addresses);
   if (known !== null && fits(statement, position, known, 2)) return false;
   return fits(statement, position, 4, 4);
 }
@@ -103,16 +103,23 @@ function branchRelocation({ operation, condition, insideIt }: Instruction, isWid
   return 0;
 }
 
-function labelOperand(statement: Statement, operand: SymbolicOperand, site: Site, writer: Writer): number {
-  const value = writer.addresses.evaluate(operand.expression);
-  const distanceBytes = distanceOf(statement, operand.position, value, site, writer.addresses);
+/** Also adds the relocation, if it needs one. */
+export function labelOperand(
+  instruction: Instruction,
+  position: number,
+  expression: Expression,
+  site: Site,
+  writer: Writer,
+): number {
+  const value = writer.addresses.evaluate(expression);
+  const distanceBytes = distanceOf(instruction, position, value, site, writer.addresses);
   if (distanceBytes !== null) return distanceBytes;
   const { label, minus, constant } = value;
-  const type = branchRelocation(statement.instruction, site.sizeBytes === 4);
+  const type = branchRelocation(instruction, site.sizeBytes === 4);
   if (minus) throw new InputError("the operand must be an address, not a difference of addresses");
   if (type === 0) throw new InputError(`${label ? describe(label) : "the address"} must be in this section`);
   writer.relocate(type, writer.branchSymbol(label, constant));
-  const addend = (label ? Number(constant) : 0) - 4;
+  const addend = (label && constant !== 0n ? Number(constant) : 0) - 4;
   return type === RelocationType.THM_PC8 ? addend & 0x3ff : addend;
 }
 
@@ -129,20 +136,30 @@ function partOperand(part: (typeof parts)[keyof typeof parts], value: Value, wri
 }
 
 function operandValue(statement: Statement, operand: SymbolicOperand, site: Site, writer: Writer): number {
-  if (operand.use === "label") return labelOperand(statement, operand, site, writer);
+  if (operand.use === "label")
+    return labelOperand(statement.instruction, operand.position, operand.expression, site, writer);
   if (operand.use === "value") return immediateOf(operand, writer.addresses);
   return partOperand(parts[operand.use], writer.addresses.evaluate(operand.expression), writer);
 }
 
-/** Also adds its relocation, if it needs one. */
-export function statementBits(statement: Statement, site: Site, writer: Writer): number {
-  if (site.offsetBytes % 2 !== 0)
-    throw new InputError("the instruction is at an odd address; put '.align 1' before it");
-  const { operand, target, instruction: written } = statement;
-  const instruction = operand
-    ? withOperand(written, operand.position, operandValue(statement, operand, site, writer), site.sizeBytes)
-    : written;
+export function requireEven({ offsetBytes }: Site): void {
+  if (offsetBytes & 1) throw new InputError("the instruction is at an odd address; put '.align 1' before it");
+}
+
+/** `value` is for the symbolic operand, if there is one. */
+export function encodeStatement(
+  { operand, target, instruction: written }: Statement,
+  value: number,
+  sizeBytes: number,
+): number {
+  const instruction = operand ? withOperand(written, operand.position, value, sizeBytes) : written;
   const form = chooseEncoding(instruction, target);
-  if (form?.bytes === site.sizeBytes) return encodeAs(form, instruction);
+  if (form?.bytes === sizeBytes) return encodeAs(form, instruction);
   throw new InputError(whyNoForm({ ...instruction, widthBytes: written.widthBytes }, target));
+}
+
+export function writeStatement(statement: Statement, site: Site, writer: Writer): void {
+  requireEven(site);
+  const value = statement.operand ? operandValue(statement, statement.operand, site, writer) : 0;
+  writer.bits(encodeStatement(statement, value, site.sizeBytes), statement.provenance);
 }

@@ -51,7 +51,7 @@ export class Writer {
   }
 
   bits(bits: number, provenance: Provenance | null): void {
-    this.begin("code", bits > 0xffff ? 4 : 2, provenance);
+    if (this.keepsSpans || this.mapping !== "$t") this.begin("code", bits > 0xffff ? 4 : 2, provenance);
     this.offsetBytes += writeInstruction(this.section.bytes, this.offsetBytes, bits);
   }
 

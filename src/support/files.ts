@@ -1,4 +1,5 @@
 /** Reading and writing users' files, with failures as input errors. `-` is standard input or output. */
+import { isAscii } from "node:buffer";
 import {
   closeSync,
   existsSync,
@@ -69,6 +70,7 @@ export function readBytes(path: string): Buffer {
 
 /** UTF-8, without a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
+  if (isAscii(bytes)) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
   return new TextDecoder().decode(bytes);
 }
 

@@ -96,7 +96,8 @@ export abstract class GeneratedParser<Actions, Results> {
     protected readonly actions: Actions,
   ) {
     const codes = Buffer.allocUnsafe(text.length + 1);
-    codes.write(text.replace(/[\u0080-\uffff]/g, "\x80"), "latin1");
+    const isAscii = Buffer.byteLength(text) === text.length;
+    codes.write(isAscii ? text : text.replace(/[\u0080-\uffff]/g, "\x80"), "latin1");
     codes[text.length] = END_OF_TEXT;
     this.codes = new Uint8Array(codes.buffer, codes.byteOffset, codes.length);
     this.nextLineStart = this.lineAfter(0);

@@ -51,3 +51,14 @@ test("an opening is found for any last word, until the cache is cleared", (t) =>
   cache.clear();
   t.is(openingOf(lines[1]), null);
 });
+
+test("a tail is found after any opening", (t) => {
+  const cache = new LineCache();
+  const tailOf = (line) => {
+    cache.find(Buffer.from(line), 0);
+    return cache.findTail();
+  };
+  t.is(tailOf("\tldr r0, [r1, #4]\n"), null);
+  cache.keepTail("word");
+  t.deepEqual(["\tstrb r10, [r1, #4]\n", "\tldr r0, [r2, #4]\n"].map(tailOf), ["word", null]);
+});

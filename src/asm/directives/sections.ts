@@ -106,9 +106,14 @@ const chooseSection: Directive = (assembler, directive) => {
   if (name === "" || name.includes("\0")) throw new InputError("a section needs a name without zero bytes");
   const given = new Arguments(assembler, directive, [null, ...rest]);
   const hasSubsection = directive === ".pushsection" && rest[0]?.kind === "value";
-  const section = sectionFor(assembler, name, describe(assembler, given, hasSubsection ? 2 : 1));
-  if (directive === ".pushsection") output.stack.push({ part: output.part, previous: output.previous });
-  enter(assembler, section, hasSubsection ? given.integer(1, 0, MAX_SUBSECTION) : 0);
+  let section: Section | null = null;
+  return () => {
+    // A name alone always means the same section.
+    if (!section || rest.length > 0)
+      section = sectionFor(assembler, name, describe(assembler, given, hasSubsection ? 2 : 1));
+    if (directive === ".pushsection") output.stack.push({ part: output.part, previous: output.previous });
+    enter(assembler, section, hasSubsection ? given.integer(1, 0, MAX_SUBSECTION) : 0);
+  };
 };
 
 export const sectionDirectives: Directives = {

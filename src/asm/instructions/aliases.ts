@@ -5,7 +5,6 @@ import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
 import { LOW_REGISTERS, LR, PC, registerName, SP } from "../../target/registers.js";
 import type { Symbols } from "../symbols.js";
 import { immediate, type Written } from "../syntax.js";
-import type { Mnemonic } from "./mnemonics.js";
 
 export interface Spelling {
   readonly operations: readonly Operation[];
@@ -31,56 +30,58 @@ function spelt(stem: string, ...written: Written[]): Spelling {
 }
 
 /** Rewrites the operands, and perhaps the mnemonic, into a shape that the table has. Null if they need nothing. */
-export function respell({ spelling, stem }: Mnemonic, written: readonly Written[], symbols: Symbols): Spelling | null {
-  // Indices, since taking an array apart is slow until V8 has optimised the code.
-  const { 0: first, 1: second, 2: third } = written;
-  switch (stem) {
-    case "mov":
-      if (written.length !== 3) return null;
-      if (third.kind === "shift") return spelt(shiftNames[third.shiftKind], first, second, third.amount);
-      return third.kind === "word" && third.name.toLowerCase() === "rrx" ? spelt("rrx", first, second) : null;
-    case "rsb":
-      return spelling === "neg" ? spelt(stem, ...written, immediate(0n)) : null;
-    case "add":
-    case "addw":
-    case "sub":
-    case "subw":
-      if (written.length !== 3 || registerIn(second) !== PC || third.kind !== "value") return null;
-      if (typeof third.value === "number" || third.part !== "value") return null;
-      return spelt(
-        "adr",
-        first,
-        immediate(stem.startsWith("sub") ? symbols.operate("-", 0n, third.value) : third.value),
-      );
-    case "adr":
-      // With a `#`, only a number is a distance from pc.
-      if (written.length !== 2 || second.kind !== "value" || typeof second.value !== "object") return null;
-      return spelt(stem, first, { ...second, hasHash: false });
-    case "ldrd":
-    case "strd": {
-      const register = registerIn(first) + 1;
-      if (register === 0 || register > LR || !second || registerIn(second) >= 0) return null;
-      return spelt(stem, first, word(registerName(register), register), ...written.slice(1));
-    }
-    case "blx":
-      // There is no Arm state to change to.
-      return written.length === 1 && registerIn(first) < 0 ? spelt("bl", first) : null;
-    case "pkhtb":
-      return written.length === 3 || isZeroShift(written[3]) ? spelt("pkhbt", first, third, second) : null;
-    case "mrc":
-    case "mrc2":
-    case "vmrs": {
-      // In the place of pc, the top bits go to the flags.
-      const position = written.findIndex((operand) => registerIn(operand) === PC);
-      return position < 0 ? null : spelt(stem, ...written.with(position, word("APSR_nzcv", -1)));
-    }
-    case "bkpt":
-    case "udf":
-      return written.length === 0 ? spelt(stem, immediate(0n)) : null;
-    default:
-      return null;
-  }
-}
+export type Respelling = (written: readonly Written[], stem: string, symbols: Symbols) => Spelling | null;
+
+const shiftedMove: Respelling = (written) => {
+  if (written.length !== 3) return null;
+  const [first, second, third] = written;
+  if (third.kind === "shift") return spelt(shiftNames[third.shiftKind], first, second, third.amount);
+  return third.kind === "word" && third.name.toLowerCase() === "rrx" ? spelt("rrx", first, second) : null;
+};
+
+const sumWithPc: Respelling = (written, stem, symbols) => {
+  if (written.length !== 3 || registerIn(written[1]) !== PC) return null;
+  const [first, , third] = written;
+  if (third.kind !== "value" || typeof third.value === "number" || third.part !== "value") return null;
+  return spelt("adr", first, immediate(stem.startsWith("sub") ? symbols.operate("-", 0n, third.value) : third.value));
+};
+
+/** With a `#`, only a number is a distance from pc. */
+const markedAddress: Respelling = (written, stem) => {
+  const [first, second] = written;
+  if (written.length !== 2 || second.kind !== "value" || typeof second.value !== "object") return null;
+  return spelt(stem, first, { ...second, hasHash: false });
+};
+
+const impliedPair: Respelling = (written, stem) => {
+  if (written.length < 2) return null;
+  const register = registerIn(written[0]) + 1;
+  if (register === 0 || register > LR || registerIn(written[1]) >= 0) return null;
+  return spelt(stem, written[0], word(registerName(register), register), ...written.slice(1));
+};
+
+/** There is no Arm state to change to. */
+const exchangingCall: Respelling = (written) =>
+  written.length === 1 && registerIn(written[0]) < 0 ? spelt("bl", written[0]) : null;
+
+const unshiftedPacking: Respelling = (written) =>
+  written.length === 3 || isZeroShift(written[3]) ? spelt("pkhbt", written[0], written[2], written[1]) : null;
+
+/** In the place of pc, the top bits go to the flags. */
+const moveToFlags: Respelling = (written, stem) => {
+  const position = written.findIndex((operand) => registerIn(operand) === PC);
+  return position < 0 ? null : spelt(stem, ...written.with(position, word("APSR_nzcv", -1)));
+};
+
+const impliedZero: Respelling = (written, stem) => (written.length === 0 ? spelt(stem, immediate(0n)) : null);
+
+/** By the mnemonic as written, or else by its stem. */
+// biome-ignore format: a table
+export const respellings = new Map(Object.entries<Respelling>({
+  mov: shiftedMove, neg: (written, stem) => spelt(stem, ...written, immediate(0n)), add: sumWithPc, addw: sumWithPc,
+  sub: sumWithPc, subw: sumWithPc, adr: markedAddress, ldrd: impliedPair, strd: impliedPair, blx: exchangingCall,
+  pkhtb: unshiftedPacking, mrc: moveToFlags, mrc2: moveToFlags, vmrs: moveToFlags, bkpt: impliedZero, udf: impliedZero,
+}));
 
 /** Whether the destination may be left out when it is also the first source, as in `adds r0, r1`. */
 export function hasShorthand({ operands, patterns }: Operation): boolean {
@@ -129,7 +130,10 @@ function instead(given: Instruction, name: string, operands: readonly number[], 
 /** Another instruction that does the same, and may fit where this one does not, or fit in 16 bits. */
 export function equivalentOf(instruction: Instruction): Equivalent | null {
   const { operation, operands } = instruction;
-  const { 0: first, 1: second, 2: third } = operands;
+  if (operands.length < 2) return null;
+  const first = operands[0];
+  const second = operands[1];
+  const third = operands.length > 2 ? operands[2] : -1;
   if (commutative.has(operation))
     return operands[3] ? null : instead(instruction, operation, operands.with(1, third).with(2, second), false);
   const opposite = opposites.get(operation);

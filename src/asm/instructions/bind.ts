@@ -44,16 +44,22 @@ export class Binding {
   bind(operation: Operation, written: readonly Written[]): boolean {
     const { patterns } = operation;
     if (written.length > patterns.length) return false;
-    this.operands = operation.zeros.slice();
+    const operands = operation.zeros.slice();
+    this.operands = operands;
     if (this.symbolic.length > 0) this.symbolic = [];
     this.pooled = null;
-    for (let index = 0; index < patterns.length; index++) {
-      const pattern = patterns[index];
-      if (
-        !(index < written.length ? this.pattern(operation, pattern, written[index]) : this.omitted(operation, pattern))
-      )
-        return false;
+    const { coreOperands } = operation;
+    for (let index = 0; index < written.length; index++) {
+      const given = written[index];
+      const position = coreOperands[index];
+      if (position < 0) {
+        if (!this.pattern(operation, patterns[index], given)) return false;
+      } else if (given.kind === "word" && given.register >= 0 && given.register < S0 && !given.writeBack)
+        operands[position] = given.register;
+      else return false;
     }
+    for (let index = written.length; index < patterns.length; index++)
+      if (!this.omitted(operation, patterns[index])) return false;
     return true;
   }
 
@@ -166,6 +172,8 @@ export class Binding {
   }
 
   private immediate(position: number, written: Written): boolean {
+    if (written.kind === "value" && typeof written.value === "bigint")
+      return this.set(position, partOf(wordOf(written.value), written.part));
     const expression = this.expressionIn(written);
     return expression !== null && this.number(position, expression, written.kind === "value" ? written.part : "value");
   }

@@ -12,7 +12,8 @@ import type { Target } from "../../target/target.js";
 import type { Assembler, Replay } from "../assembler.js";
 import type { Dialect } from "../options.js";
 import { UNKNOWN_SIZE } from "../output.js";
-import type { Written } from "../syntax.js";
+import type { Source } from "../source.js";
+import type { Word, Written } from "../syntax.js";
 import { floatBits } from "../text.js";
 import { changed } from "./aliases.js";
 import { wordOf } from "./bind.js";
@@ -45,12 +46,23 @@ function labelSlotOf(written: readonly Written[]): number {
 }
 
 /** What instructions that differ only in their label have in common. */
-export interface Template {
+interface Template {
   readonly use: LabelUse;
   /** As `certainSize` gives it. */
   readonly sizeBytes: number;
   /** Whether what kind of symbol the label is can change the instruction. */
   readonly heedsSymbol: boolean;
+}
+
+/** What a line holds before its tail. */
+export interface Opening {
+  readonly mnemonic: Mnemonic;
+  /** A register, or null if the tail is the only operand. */
+  readonly first: Word | null;
+  /** From the start of the line to the mnemonic. */
+  readonly indentation: number;
+  /** Set once a label has followed it. */
+  template: Template | null;
 }
 
 function templateOf(selection: Selection, target: Target, dialect: Dialect): Template {
@@ -108,23 +120,38 @@ export class Instructions {
     const mnemonic = mnemonicOf(name);
     const insideIt = blocks.enter(mnemonic, expected, target);
     const written = assembler.read("Operands");
-    const slot = insideIt ? -1 : labelSlotOf(written);
-    const earlier = slot < 0 ? undefined : this.templates.get(mnemonic)?.[slot];
-    if (earlier) return this.addLike(earlier, written[written.length - 1]);
+    if (!insideIt) return this.addWritten(mnemonic, written, useCount, this.keepOpening(mnemonic, written));
     const { isUnified } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
     const selection = this.selector.select(request);
-    if (!insideIt) {
-      if (slot >= 0 && selection.symbolic[0]?.use === "label") this.remember(selection, request, slot);
-      const bits = this.add(selection, request);
-      return assembler.symbols.useCount === useCount && !assembler.options.keepsProvenance ? bits : null;
-    }
     const endsBlock = writesPc(selection.instruction);
     if (endsBlock && blocks.expected.length > 0)
       throw new InputError("a branch must be the last instruction of its IT block");
     if (expected !== undefined) this.add(selection, request);
     else blocks.addImplicitly(mnemonic.condition, target, endsBlock, () => this.add(selection, request));
     return null;
+  }
+
+  /** As `read`, for a line whose opening is known. Undefined means that the line must be read from its start. */
+  readTail(opening: Opening, source: Source): Replay | null | undefined {
+    const { lineCache, symbols } = this.assembler;
+    const { first, template } = opening;
+    const { useCount } = symbols;
+    source.statementStart += opening.indentation;
+    let tail = first === null ? null : lineCache.findTail();
+    if (tail !== null) source.passLine(lineCache.end);
+    else {
+      const name = template === null ? undefined : source.parser.tryParse("LastLabel", lineCache.tailStart);
+      if (template !== null && name !== undefined && symbols.registerNamed(name) < 0) {
+        source.passLine(source.parser.end);
+        return this.addNamed(template, name);
+      }
+      tail = first === null ? null : (source.tryRead("LaterOperands", lineCache.tailStart) ?? null);
+      if (tail !== null && symbols.useCount === useCount && source.offset === lineCache.end) lineCache.keepTail(tail);
+    }
+    if (first === null || tail === null) return undefined;
+    const written = tail.length === 1 ? [first, tail[0]] : [first, ...tail];
+    return this.addWritten(opening.mnemonic, written, useCount, opening);
   }
 
   addBits(bits: number): void {
@@ -140,24 +167,59 @@ export class Instructions {
     this.addItem(bytesItem(bytes, true, this.assembler.provenance), bytes.length);
   }
 
+  /** Null unless the line's opening ends with the mnemonic or with a first register. */
+  private keepOpening(mnemonic: Mnemonic, written: readonly Written[]): Opening | null {
+    const { lineCache, source, options } = this.assembler;
+    if (lineCache.end < 0 || written.length === 0) return null;
+    const word = written[0];
+    // A conditional branch may join an implicit IT block, so it depends on what precedes it.
+    if (word.kind !== "word" || (options.implicitIt && mnemonic.condition !== Condition.al)) return null;
+    const first = written.length > 1 ? word : null;
+    const tailStart = first ? word.start + word.name.length + 1 : word.start;
+    if (tailStart !== lineCache.tailStart || (first && source.parser.text[tailStart - 1] !== ",")) return null;
+    const known = lineCache.findOpening();
+    if (known) return known;
+    const opening = { mnemonic, first, indentation: source.statementStart - lineCache.start, template: null };
+    lineCache.keepOpening(opening);
+    return opening;
+  }
+
+  /** Outside IT blocks. `useCount` is that of the symbols before the statement. */
+  private addWritten(
+    mnemonic: Mnemonic,
+    written: readonly Written[],
+    useCount: number,
+    opening: Opening | null,
+  ): Replay | null {
+    const { assembler } = this;
+    const slot = labelSlotOf(written);
+    const earlier = slot < 0 ? undefined : this.templates.get(mnemonic)?.[slot];
+    if (earlier) {
+      if (opening) opening.template = earlier;
+      return this.addLike(earlier, written[written.length - 1]);
+    }
+    const { isUnified } = assembler;
+    const target = assembler.requireTarget();
+    const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt: false, isUnified, target };
+    const selection = this.selector.select(request);
+    if (slot >= 0 && selection.symbolic[0]?.use === "label") this.remember(selection, request, slot);
+    const bits = this.add(selection, request);
+    return assembler.symbols.useCount === useCount && !assembler.options.keepsProvenance ? bits : null;
+  }
+
   private remember(selection: Selection, { mnemonic, target }: Request, slot: number): void {
-    const uses = this.templates.get(mnemonic) ?? [];
-    this.templates.set(mnemonic, uses);
-    uses[slot] = templateOf(selection, target, this.assembler.dialect);
+    const templates = this.templates.get(mnemonic) ?? [];
+    this.templates.set(mnemonic, templates);
+    templates[slot] = templateOf(selection, target, this.assembler.dialect);
   }
 
   /** An instruction that differs from an earlier one only in its label needs no selecting. */
   private addLike(template: Template, label: Written): Replay | null {
-    const { assembler } = this;
     if (label.kind === "value" && typeof label.value === "object") this.addLabelUse(template, label.value);
-    if (label.kind !== "word") return null;
-    // A conditional branch may join an implicit IT block, so it depends on what precedes it.
-    if (!assembler.options.implicitIt || template.use.instruction.condition === Condition.al)
-      assembler.keepOpening(template, label.start);
-    return this.addNamed(template, label.name);
+    return label.kind === "word" ? this.addNamed(template, label.name) : null;
   }
 
-  addNamed(template: Template, name: string): Replay | null {
+  private addNamed(template: Template, name: string): Replay | null {
     const { symbols } = this.assembler;
     const label = symbols.reference(name);
     this.addLabelUse(template, label);

@@ -3,6 +3,7 @@ import { Condition } from "../../isa/instruction.js";
 import { conditionNames } from "../../isa/names.js";
 import { type Operation, operationsWithMnemonic } from "../../isa/operations.js";
 import { InputError } from "../../support/errors.js";
+import { type Respelling, respellings } from "./aliases.js";
 
 export interface Mnemonic {
   /** As written, without suffixes. */
@@ -14,6 +15,7 @@ export interface Mnemonic {
   readonly condition: number;
   /** 0 unless `.n` or `.w` is given. */
   readonly widthBytes: number;
+  readonly respelling: Respelling | null;
 }
 
 /** Other spellings, old ones among them. */
@@ -68,7 +70,8 @@ function analyse(text: string): Mnemonic {
     const all = operationsWithMnemonic(stem);
     if (!all.some((operation) => !setsFlags || operation.takesFlagSuffix || /^(cmp|cmn|tst|teq)$/.test(stem))) continue;
     const operations = withDataType(stem, all, dataType);
-    if (operations.length > 0) return { spelling, stem, operations, setsFlags, condition, widthBytes };
+    const respelling = respellings.get(spelling) ?? respellings.get(stem) ?? null;
+    if (operations.length > 0) return { spelling, stem, operations, setsFlags, condition, widthBytes, respelling };
     const types = [...new Set(all.map((operation) => operation.dataType))].filter(Boolean);
     const choices = types.length > 0 ? types.join(", ") : ".n or .w";
     throw new InputError(

@@ -10,7 +10,7 @@ import { Feature, has, type Target } from "../../target/target.js";
 import type { Dialect } from "../options.js";
 import type { Symbols } from "../symbols.js";
 import type { Written } from "../syntax.js";
-import { changed, equivalentOf, hasShorthand, respell } from "./aliases.js";
+import { changed, equivalentOf, hasShorthand } from "./aliases.js";
 import { Binding } from "./bind.js";
 import type { Mnemonic } from "./mnemonics.js";
 import { whyNoShape } from "./shapes.js";
@@ -63,7 +63,7 @@ export class Selector {
 
   select(request: Request): Selection {
     const { mnemonic } = request;
-    const spelling = respell(mnemonic, request.written, this.symbols);
+    const spelling = mnemonic.respelling?.(request.written, mnemonic.stem, this.symbols);
     const operations = spelling?.operations ?? mnemonic.operations;
     const written = spelling?.written ?? request.written;
     let misfit: Instruction | null = null;
