@@ -1,4 +1,5 @@
 /** The passes on ordinary IR, in the order that they run. */
+import { alignPacked } from "../opt/align-packed.js";
 import { combineBytes } from "../opt/combine-bytes.js";
 import { extract } from "../opt/extract/extract.js";
 import { fuseBranches, fusionParts } from "../opt/fuse-branches/fuse-branches.js";
@@ -39,6 +40,7 @@ export const irPasses: readonly IrPass[] = [
   // After extraction, which needs no test to share code; before predication, which removes the branches.
   onModule(fuseBranches),
   onFunctions(predicate),
+  onModule(alignPacked),
   // After all that tells variables apart.
   onModule(anchors),
   // Last: it counts uses, which every other pass may change.

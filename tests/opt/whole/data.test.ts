@@ -2,7 +2,7 @@ import test from "ava";
 import fc from "fast-check";
 import { flashBytes } from "../../../src/driver/compile.js";
 import { m0, m4 } from "../../support/machines.js";
-import { compileText, irOf, sameAsLlc } from "../../support/programs.js";
+import { compileText, irOf, runProgram, sameAsLlc } from "../../support/programs.js";
 import { after } from "./support.js";
 
 const bump = (names) =>
@@ -127,4 +127,25 @@ test("a table that a pragma puts in a named section keeps its layout", (t) => {
     );
   t.notRegex(narrowed(""), /4 x i32/);
   t.regex(narrowed("#0"), /4 x i32/);
+});
+
+test("a pointer to a packed struct's aligned member can be read through", (t) => {
+  const frames = [0, 1, 2, 3];
+  const source = `#include <stdio.h>
+    struct __attribute__((packed)) frame { int length; char kind; };
+    ${frames.map((at) => `static struct frame frame${at} = { ${at + 1}, 7 };`).join("\n")}
+    int *volatile lengths[] = { ${frames.map((at) => `&frame${at}.length`)} };
+    int main(void) { for (int at = 0; at < 4; at++) printf("%d", *lengths[at]); }`;
+  for (const effort of ["quick", "normal"]) t.is(runProgram(source, m0, { effort, clangFlags: ["-w"] }).output, "1234");
+});
+
+test("packed structs keep their alignment where it sets a stride, or nothing points into them", (t) => {
+  const alignmentOf = (words, trailer = "") =>
+    after("align-packed", `@frame = ${words} global <{ i32, i8 }> zeroinitializer${trailer}, align 1`).match(
+      /align (\d)/,
+    )[1];
+  t.is(alignmentOf("internal"), "4");
+  t.is(alignmentOf("internal", ', section ".commands"'), "1");
+  t.is(alignmentOf("internal unnamed_addr"), "1");
+  t.is(alignmentOf("weak"), "1");
 });
