@@ -25,7 +25,7 @@ test("--version and --help succeed", (t) => {
 test("V8 accepts the code cache of every kind of job", (t) => {
   const check = `const { jobs, load } = require(process.argv[1]);
     console.log(jobs.map((job) => load(job).script.cachedDataRejected).join());`;
-  t.is(tool(process.execPath, ["-e", check, packagePath("dist/src/cli/launch.cjs")]).trim(), "false,false,false,false");
+  t.regex(tool(process.execPath, ["-e", check, packagePath("dist/src/cli/launch.cjs")]).trim(), /^false(,false)+$/);
 });
 
 test("a reader that leaves early is no failure, but a full disk is", (t) => {
