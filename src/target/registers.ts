@@ -10,8 +10,10 @@ export const REGISTER_COUNT = 64;
 /** Sets of core registers are masks with bit N for rN. */
 export const LOW_REGISTERS = 0xff;
 
+const coreNames = [...Array.from({ length: SP }, (_, register) => `r${register}`), "sp", "lr", "pc"];
+
 export function registerName(register: number): string {
   if (register >= D0) return `d${register - D0}`;
   if (register >= S0) return `s${register - S0}`;
-  return register >= SP ? ["sp", "lr", "pc"][register - SP] : `r${register}`;
+  return coreNames[register] ?? `r${register}`;
 }

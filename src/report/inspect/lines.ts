@@ -53,12 +53,13 @@ class LineMaker {
 
   visit(visitor: LineVisitor, start: number, end: number): void {
     const { address, uses } = this.map;
-    const spanAt = this.map.spanCursor();
+    const { readings } = this.cuts;
+    const spanAt = this.map.section.spans.length > 0 ? this.map.spanCursor() : null;
     for (let offset = start; offset < end; ) {
       const labels = uses[offset] === 0 ? none : this.labelsAt(offset);
       if (labels.length > 0) visitor.labels(labels);
-      const span = spanAt(offset);
-      const reading = this.cuts.readings[offset];
+      const span = spanAt === null ? null : spanAt(offset);
+      const reading = readings[offset];
       const contents = reading ? this.instructionContents(reading, offset, span) : this.dataContents(offset);
       const repeatKey = reading?.plainContents === contents ? reading.index : -1;
       visitor.line(address + offset, contents, repeatKey, span && this.sourceOf(span));
@@ -67,8 +68,8 @@ class LineMaker {
   }
 
   private instructionContents(reading: Reading, offset: number, span: Span | null): Contents {
-    const { name, bytes: sizeBytes } = reading.decoded.encoding;
     const kind = span?.content === "padding" ? "padding" : "instruction";
+    const sizeBytes = reading.bits > 0xffff ? 4 : 2;
     const relocations = this.relocationsIn(offset, sizeBytes);
     const isPlain = reading.isRepeated && !reading.reaches && relocations.length === 0 && kind === "instruction";
     if (isPlain && reading.plainContents) return reading.plainContents;
@@ -80,7 +81,7 @@ class LineMaker {
       sizeBytes,
       bytes,
       text,
-      encoding: name,
+      encoding: reading.decoded.encoding.name,
       fields: this.style.withFields ? reading.fields() : none,
       whyWide: explains ? this.whyWide(reading, offset, first) : none,
       relocations: this.describe(relocations, offset, namesRelocation),
@@ -113,9 +114,12 @@ class LineMaker {
   }
 
   private relocationsIn(offset: number, sizeBytes: number): readonly Relocation[] {
+    const { uses, relocations } = this.map;
     let found: readonly Relocation[] = none;
     for (let at = offset; at < offset + sizeBytes; at++) {
-      if (this.map.isRelocated(at)) found = found.concat(this.map.relocations.get(at) ?? none);
+      if (!(uses[at] & Use.relocation)) continue;
+      const here = relocations.get(at) ?? none;
+      found = found.length === 0 ? here : found.concat(here);
     }
     return found;
   }

@@ -2,6 +2,7 @@
 import { SectionFlag } from "../../elf/constants.js";
 import type { ObjectFile, ObjectSection, ObjectSymbol, Relocation, Span } from "../../elf/object.js";
 import { hex, none, type Reading } from "./reading.js";
+import { tableAfterCall } from "./tables.js";
 
 export interface PlacedSection extends ObjectSection {
   /** In an executable. */
@@ -123,6 +124,8 @@ export class SectionMap {
 
 export class ObjectMap {
   readonly sections: ReadonlyMap<ObjectSection, SectionMap>;
+  /** Whether any call may have a jump table after it. */
+  readonly namesCaseHelper: boolean;
   private readonly namesByAddress = new Map<number, string>();
 
   /** `isLinked` means that sections have their final addresses. */
@@ -131,6 +134,7 @@ export class ObjectMap {
     readonly isLinked: boolean,
   ) {
     const symbols = groupBy(file.symbols, (symbol) => symbol.section);
+    this.namesCaseHelper = file.symbols.some(({ name }) => name.startsWith("__") && tableAfterCall(name, 0));
     const firstCode = file.sections.find(({ flags, sizeBytes }) => flags & SectionFlag.execute && sizeBytes > 0);
     this.sections = new Map(
       file.sections.map((section, index) => {

@@ -4,6 +4,7 @@ import { flagsChangedBy } from "../../isa/effects.js";
 import { chooseEncoding, encodeAs } from "../../isa/encode.js";
 import { type Obstacle, whyWide } from "../../isa/explain.js";
 import { hasWidthSuffix, printAs } from "../../isa/print.js";
+import { PC } from "../../target/registers.js";
 import { Feature, has, type Target } from "../../target/target.js";
 import type { BitField, Contents } from "./inspection.js";
 import type { Flow } from "./live-flags.js";
@@ -30,6 +31,8 @@ export class Reading {
   readonly reaches: "branch-target" | "literal-target" | null;
   /** The last operand. */
   readonly distance: number;
+  /** Whether it says nothing of what other bytes are, as most do. */
+  readonly isSelfContained: boolean;
   /** Kept here by those who work them out: the line where its place makes no difference, and the flow of flags. */
   plainContents: Contents | null = null;
   flow: Flow | null = null;
@@ -50,6 +53,8 @@ export class Reading {
     const kind = last < 0 ? null : encoding.operation.operands[last].kind;
     this.reaches = kind === "branch-target" || kind === "literal-target" ? kind : null;
     this.distance = last < 0 ? 0 : instruction.operands[last];
+    this.isSelfContained =
+      !this.reaches && instruction.operation !== "it" && (last < 0 || instruction.operands[0] !== PC);
   }
 
   /** The address or offset that the instruction reaches from its own. */

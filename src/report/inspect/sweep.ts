@@ -57,7 +57,8 @@ class Sweep implements Cuts {
     const { marks } = this.map;
     for (let index = 0; index < marks.length; index++) {
       const end = marks[index + 1]?.offset ?? this.bytes.length;
-      while (this.offset < end) this.step(marks[index].isCode, end);
+      const { isCode } = marks[index];
+      while (this.offset < end) this.step(isCode, end);
     }
   }
 
@@ -91,7 +92,7 @@ class Sweep implements Cuts {
       this.add("unknown", sizeBytes);
       return;
     }
-    this.follow(reading, sizeBytes);
+    if (!reading.isSelfContained || this.table) this.follow(reading, sizeBytes);
     this.readings[this.offset] = reading;
     this.offset += sizeBytes;
   }
@@ -109,9 +110,10 @@ class Sweep implements Cuts {
     const isAlignment = this.table && (reading.bits === 0xbf00 || reading.bits === 0x46c0);
     if (isAlignment) return;
     this.table = null;
-    if (operation === "bl")
-      this.table = tableAfterCall(this.map.calleeName(reading, this.offset), this.offset + sizeBytes);
-    else if (operands[0] === PC)
+    if (operation === "bl") {
+      if (this.map.object.namesCaseHelper)
+        this.table = tableAfterCall(this.map.calleeName(reading, this.offset), this.offset + sizeBytes);
+    } else if (operands[0] === PC)
       this.table = tableAfterJump(operation, this.offset + sizeBytes, this.earlierOperations());
   }
 
