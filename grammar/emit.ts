@@ -303,7 +303,9 @@ export class Emitter {
       this.moved();
     }
     this.attempt(body, (next) => {
-      const keep = wanted ? `if (${count} === 0) ${items} = [${item}]; else ${items}.push(${item});` : "";
+      // Most lists are short, and the first `push` makes room for a long one.
+      const short = `if (${count} === 0) ${items} = [${item}]; else if (${count} === 1) ${items} = [${items}[0], ${item}];`;
+      const keep = wanted ? `${short} else ${items}.push(${item});` : "";
       return `${this.matchInto(item, body, next)} ${keep} ${count}++; ${resume} = at; continue ${loop};`;
     });
     this.write(`break;\n}\nat = ${resume};`);

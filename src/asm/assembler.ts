@@ -207,6 +207,7 @@ export class Assembler {
     else cached();
   }
 
+  /** For a line that the cache has not got, though it may have its opening. */
   private readNewLine(source: Source): void {
     const { lineCache } = this;
     const opening = lineCache.findOpening();
@@ -269,7 +270,7 @@ export class Assembler {
     const register = this.symbols.register(this.read("Choice"));
     const old = this.symbols.registerNamed(name);
     if (old >= 0 && old !== register) this.warn(`\`${name}\` keeps its register; use \`.unreq ${name}\` first`);
-    else this.symbols.registers.set(name.toLowerCase(), register);
+    else this.symbols.addRegisterAlias(name, register);
     this.forgetLines();
   }
 }

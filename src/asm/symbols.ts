@@ -42,12 +42,14 @@ const depthOf = (value: Expression): number => (value as { depth?: number }).dep
 export class Symbols {
   /** Counts uses of symbols, so that a caller can tell whether a statement had any. */
   useCount = 0;
-  readonly registers = standardRegisters();
   /** Each `1f` that still waits for its label. */
   readonly awaited = new Map<Label, { readonly digits: string; readonly place: Place }>();
   /** Names that may not be given another value, each with the `.eqv` symbol that depends on it. */
   readonly frozenBy = new Map<string, string>();
   private readonly numericLabels = new Map<number, NumericLabel>();
+  private readonly registers = standardRegisters();
+  /** Most symbols have longer names, and need not be looked for. */
+  private longestRegisterName = "r15".length;
   private stepsLeft = 0;
 
   constructor(
@@ -58,6 +60,7 @@ export class Symbols {
 
   /** -1 if the name is not a register's. */
   registerNamed(name: string): number {
+    if (name.length > this.longestRegisterName) return -1;
     return (
       this.registers.get(name) ?? (name.charCodeAt(0) === 46 ? -1 : (this.registers.get(name.toLowerCase()) ?? -1))
     );
@@ -67,6 +70,11 @@ export class Symbols {
     const register = this.registerNamed(name);
     if (register < 0) throw new InputError(`\`${name}\` is not a register`);
     return register;
+  }
+
+  addRegisterAlias(name: string, register: number): void {
+    this.registers.set(name.toLowerCase(), register);
+    this.longestRegisterName = Math.max(this.longestRegisterName, name.toLowerCase().length);
   }
 
   /** False if there is no such alias. */

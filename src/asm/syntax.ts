@@ -4,7 +4,7 @@ import { ShiftKind } from "../isa/instruction.js";
 import type { Expression, Operator, SymbolicOperand } from "../layout/program.js";
 import { InputError } from "../support/errors.js";
 import type { Symbols } from "./symbols.js";
-import { characterValue, numberValue, stringBytes, unquoted } from "./text.js";
+import { characterValue, numberValue, signedValue, stringBytes, unquoted } from "./text.js";
 
 export type Head =
   | { readonly kind: "name" | ":" | "=" | "==" | ".req"; readonly name: string; readonly start: number }
@@ -116,6 +116,9 @@ export class Actions implements AsmActions<Actions> {
   }
   Word(name: string, writeBack: boolean, start: number): Word {
     return { kind: "word", name, register: this.symbols.registerNamed(name), writeBack, start };
+  }
+  HashNumber(token: string): Value {
+    return immediate(signedValue(token));
   }
   Memory(parts: readonly Written[], writeBack: boolean): Written {
     return { kind: "memory", parts, writeBack };
@@ -250,8 +253,8 @@ export class Actions implements AsmActions<Actions> {
   Plain(first: Expression, rest: readonly [Operator, Expression] | null): Expression {
     return rest === null ? first : this.symbols.operate(rest[0], first, rest[1]);
   }
-  Negative(value: bigint): bigint {
-    return BigInt.asIntN(64, -value);
+  Negative(token: string): bigint {
+    return signedValue(token);
   }
   Disjunction(first: Expression, rest: readonly Expression[]): Expression {
     return rest.length === 0 ? first : rest.reduce((left, right) => this.symbols.operate("||", left, right), first);

@@ -69,6 +69,10 @@ export function numberValue(token: string): bigint {
   return BigInt.asIntN(64, value);
 }
 
+export function signedValue(token: string): bigint {
+  return token[0] === "-" ? BigInt.asIntN(64, -numberValue(token.slice(1))) : numberValue(token);
+}
+
 export function floatBits(value: number, sizeBytes: number): bigint {
   const view = new DataView(new ArrayBuffer(8));
   if (sizeBytes === 8) view.setFloat64(0, value);

@@ -134,15 +134,16 @@ class Tables {
     const link = section.linkedTo ? this.sectionIndex(section.linkedTo) : 0;
     const own = { ...section, flags: section.flags | groupFlag, link, placement: this.image?.placements.get(section) };
     if (section.relocations.length === 0) return [own];
-    const words: number[] = [];
-    section.relocations.forEach(({ offsetBytes, symbol, type }) => {
-      words.push(offsetBytes, (this.symbolIndex(symbol) << 8) | type);
+    const words = new Uint32Array(section.relocations.length * 2);
+    section.relocations.forEach(({ offsetBytes, symbol, type }, index) => {
+      words[index * 2] = offsetBytes;
+      words[index * 2 + 1] = (this.symbolIndex(symbol) << 8) | type;
     });
     const relocations = {
       name: `.rel${section.name}`,
       type: SectionType.rel,
       flags: SectionFlag.infoLink | groupFlag,
-      bytes: wordBytes(words),
+      bytes: new Uint8Array(words.buffer),
       alignBytes: 4,
       link: this.symbolTableIndex,
       info: this.sectionIndex(section),

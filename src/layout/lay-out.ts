@@ -7,7 +7,6 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
-import { isFar } from "./passages.js";
 import { FarWay, Piece, Row } from "./pieces.js";
 import type { Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
@@ -47,9 +46,7 @@ function buildRow(row: Row, addresses: Addresses): (() => void)[] {
 function settleAll(rows: readonly Row[], addresses: Addresses): void {
   for (const row of rows) settle(row, addresses);
   // A size in one section may depend on distances in another.
-  const dependent = rows.filter(
-    (row) => rows.length > 1 && (row.stretchy.length > 0 || row.narrowUses.some((mark) => isFar(mark, addresses))),
-  );
+  const dependent = rows.length > 1 ? rows.filter((row) => row.stretchy.length > 0 || row.hasStretchyMarks) : [];
   for (let round = 0; ; round++) {
     const [changed] = dependent.filter((row) => settle(row, addresses));
     if (!changed) return;

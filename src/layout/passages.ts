@@ -16,7 +16,7 @@ import {
   isBranchOperand,
   labelOperand,
   needsWidening,
-  requireEven,
+  oddAddress,
   type Statement,
 } from "./statements.js";
 import type { Writer } from "./writer.js";
@@ -123,6 +123,7 @@ export function startPassage({ marks }: Passage, row: Row, addresses: Addresses)
     if (use === null) addresses.place(mark.expression as Label, mark);
     else {
       mark.sizeBytes = use.leastBytes;
+      mark.destination = null;
       if (use.mayWiden) narrowUses.push(mark);
     }
   }
@@ -152,38 +153,36 @@ function mustWiden(mark: PlacedMark, use: LabelUse, addresses: Addresses): boole
     return !use.reachesNarrowly(distanceBytes);
   }
   try {
-    return needsWidening(use.statement(mark.expression, null), mark, addresses);
+    if (needsWidening(use.statement(mark.expression, null), mark, addresses)) return true;
   } catch (error) {
     // Faults wait until it is written.
-    if (error instanceof InputError) return false;
-    throw error;
+    if (!(error instanceof InputError)) throw error;
   }
-}
-
-/** Whether distances in other sections might decide its size. */
-export function isFar(mark: PlacedMark, addresses: Addresses): boolean {
-  return mark.destination === null && mark.use !== null && nearDistance(mark, mark.use, addresses) === null;
+  mark.row.hasStretchyMarks = true;
+  return false;
 }
 
 /** Returns whether any instruction had to widen. */
 export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
+  const count = narrowUses.length;
   let keptCount = 0;
-  for (let index = 0; index < narrowUses.length; index++) {
+  for (let index = 0; index < count; index++) {
     const mark = narrowUses[index];
     const { destination, use } = mark;
     const isAsBefore = destination !== null && destination.offsetBytes - mark.offsetBytes === mark.reachedBytes;
     if (!isAsBefore && use !== null && mustWiden(mark, use, addresses)) mark.sizeBytes = 4;
     else narrowUses[keptCount++] = mark;
   }
-  return narrowUses.splice(keptCount).length > 0;
+  narrowUses.length = keptCount;
+  return keptCount < count;
 }
 
 function bitsOf(mark: PlacedMark, use: LabelUse, writer: Writer): number {
-  requireEven(mark);
-  const { expression, sizeBytes, destination } = mark;
+  const { expression, sizeBytes, offsetBytes, destination } = mark;
+  if (offsetBytes & 1) throw oddAddress();
   const distanceBytes =
     destination !== null
-      ? destination.offsetBytes - baseOf(mark.offsetBytes, true)
+      ? destination.offsetBytes - baseOf(offsetBytes, true)
       : (nearDistance(mark, use, writer.addresses) ??
         labelOperand(use.instruction, use.position, expression, mark, writer));
   const bits = use.bitsFor(distanceBytes, sizeBytes);

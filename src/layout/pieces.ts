@@ -264,6 +264,8 @@ export class Row {
   readonly stretchy: Piece[] = [];
   /** The marks of passages that are 16-bit instructions and could widen. */
   readonly narrowUses: PlacedMark[] = [];
+  /** Whether any of those has an operand that must be evaluated, and so may depend on other sections. */
+  hasStretchyMarks = false;
   pools: Pool[] = [];
   sizeBytes = 0;
   alignBytes: number;

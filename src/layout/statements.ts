@@ -142,8 +142,8 @@ function operandValue(statement: Statement, operand: SymbolicOperand, site: Site
   return partOperand(parts[operand.use], writer.addresses.evaluate(operand.expression), writer);
 }
 
-export function requireEven({ offsetBytes }: Site): void {
-  if (offsetBytes & 1) throw new InputError("the instruction is at an odd address; put '.align 1' before it");
+export function oddAddress(): InputError {
+  return new InputError("the instruction is at an odd address; put '.align 1' before it");
 }
 
 /** `value` is for the symbolic operand, if there is one. */
@@ -159,7 +159,7 @@ export function encodeStatement(
 }
 
 export function writeStatement(statement: Statement, site: Site, writer: Writer): void {
-  requireEven(site);
+  if (site.offsetBytes & 1) throw oddAddress();
   const value = statement.operand ? operandValue(statement, statement.operand, site, writer) : 0;
   writer.bits(encodeStatement(statement, value, site.sizeBytes), statement.provenance);
 }

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import test from "ava";
 import fc from "fast-check";
 import { LineCache } from "../../src/asm/line-cache.js";
+import { errorsOf, thimbleFile } from "./peers.js";
 
 /** Keeps each line as its own meaning, and returns what was found for each. */
 function lookUp(lines) {
@@ -61,4 +63,34 @@ test("a tail is found after any opening", (t) => {
   t.is(tailOf("\tldr r0, [r1, #4]\n"), null);
   cache.keepTail("word");
   t.deepEqual(["\tstrb r10, [r1, #4]\n", "\tldr r0, [r2, #4]\n"].map(tailOf), ["word", null]);
+});
+
+const unified = (lines, indentation) => `.syntax unified\n${lines.map((line) => indentation + line).join("\n")}\n`;
+
+test("lines mean the same whether or not their parts came before", (t) => {
+  // biome-ignore format: a list
+  const line = fc.constantFrom(
+    "b near", "b far", "b outside", "b near @ far", "b near + 2", "b .", "beq near", "beq far", "bl near", "bl moving",
+    "blx near", "blx r3", "ldr r0, near", "ldr r0, [r1, #4]", "ldr r8, [r1, #4]", "ldr r0, =moving", "adr r0, near",
+    "adds r0, r1", "adds r0, r1, #1", "adds r0, #-4", "adds r0, r1; nop", "movs r0, #count", "count = count + 1",
+    ".set moving, .", ".space 100", ".align 2", ".word -1, near",
+  );
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 30, maxLength: 60 }), (lines) => {
+      const whole = ["count = 0", "moving = 4", ...lines, ".align 2", "near:", ".space 3000", "far:"];
+      // A line that starts in the first column is never looked up.
+      const [cached, fresh] = ["\t", ""].map((indentation) => readFileSync(thimbleFile(unified(whole, indentation))));
+      t.deepEqual(cached, fresh);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("a fault after a known opening is reported as in a new line", (t) => {
+  const known = ["b one", "b two", "adds r0, #1", "adds r0, r1"];
+  for (const wrong of ["b .req", "b one two", "adds r0,", "adds r0, [", "adds r0, #09", "adds r0, {r1}"]) {
+    const [after, alone] = [known, known.map(() => "")].map((lines) => errorsOf(unified([...lines, wrong], "\t")));
+    t.deepEqual(after, alone);
+    t.is(after.length, 1);
+  }
 });

@@ -57,7 +57,7 @@ interface Template {
 /** What a line holds before its tail. */
 export interface Opening {
   readonly mnemonic: Mnemonic;
-  /** A register, or null if the tail is the only operand. */
+  /** The first operand, or null if the tail is the only one. */
   readonly first: Word | null;
   /** From the start of the line to the mnemonic. */
   readonly indentation: number;
@@ -167,7 +167,7 @@ export class Instructions {
     this.addItem(bytesItem(bytes, true, this.assembler.provenance), bytes.length);
   }
 
-  /** Null unless the line's opening ends with the mnemonic or with a first register. */
+  /** Null unless the line's opening ends with the mnemonic or with a first operand that is a word. */
   private keepOpening(mnemonic: Mnemonic, written: readonly Written[]): Opening | null {
     const { lineCache, source, options } = this.assembler;
     if (lineCache.end < 0 || written.length === 0) return null;
