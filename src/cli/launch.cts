@@ -25,7 +25,7 @@ type Job = keyof typeof flagsByJob;
 const TUNED_V8 = "11.3.";
 /** With less input, setting the flags costs more than it saves. */
 const SHORT_RUN_BYTES = 4096;
-const binaryName = /^[^-@].*\.(o|a|elf|bin)$/;
+const binaryName = /^(?![-@]).*[^/]\.(o|a|elf|bin)$/;
 
 function jobOf([command = "--help", ...operands]: readonly string[]): Job {
   if (command.startsWith("-")) return "help";
