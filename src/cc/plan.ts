@@ -2,12 +2,13 @@
  * Decides which objects join the whole program, and which of its symbols the rest of the link can see. An object whose
  * behaviour would change on joining stays apart.
  */
+
 import { basename } from "node:path";
 import { chooseTarget, sharedSettings } from "../driver/choose-target.js";
-import { runTimeHelpers } from "../ir/internalize.js";
+import { definedSymbols, runTimeHelpers } from "../ir/internalize.js";
 import type { GlobalValue, Module } from "../ir/module.js";
 import { parseModule } from "../ir/parse/parse.js";
-import { isDefinition, namesInAssembly } from "../ir/references.js";
+import { namesInAssembly } from "../ir/references.js";
 import type { Carried } from "./carrier.js";
 import { calledNames, unguardedVariable } from "./interrupts.js";
 import { type LinkFile, type Member, scriptNames } from "./link-inputs.js";
@@ -47,9 +48,7 @@ function partOf(file: LinkFile, member: Member, { mentions }: Survey): Part[] {
   if (!cargo?.ir || !linkerNames) return [];
   const { ir, sourcePath } = cargo;
   const module = parseModule(ir, `${sourcePath} (as IR)`);
-  const definitions = [...module.globals.values()].filter(
-    (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
-  );
+  const definitions = definedSymbols(module);
   const assemblyNames = namesInAssembly(module);
   const isPinned = (global: GlobalValue): boolean =>
     assemblyNames.has(global.name) || (global.kind === "variable" && global.section !== null);

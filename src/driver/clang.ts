@@ -15,7 +15,7 @@ export function ownTarget(ir: string): string[] {
   return ir.match(/(?<=^target triple = ").*(?=")/m)?.map((triple) => `--target=${triple}`) ?? [];
 }
 
-export function machineFlags({ cpu, fpu, floatAbi }: TargetRequest): string[] {
+function machineFlags({ cpu, fpu, floatAbi }: TargetRequest): string[] {
   const settings = Object.entries({ cpu, fpu, "float-abi": floatAbi });
   return ["-mthumb", ...settings.filter(([, value]) => value).map(([name, value]) => `-m${name}=${value}`)];
 }

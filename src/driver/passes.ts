@@ -18,9 +18,9 @@ import { propagate, propagateParts } from "../opt/whole/propagate.js";
 
 export type IrPass = (ModulePass & { readonly scope: "module" }) | (FunctionPass & { readonly scope: "function" });
 
-export const onModule = (pass: ModulePass): IrPass => ({ ...pass, scope: "module" });
+const onModule = (pass: ModulePass): IrPass => ({ ...pass, scope: "module" });
 /** It is run on every definition that is neither `optnone` nor `naked`. */
-export const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "function" });
+const onFunctions = (pass: FunctionPass): IrPass => ({ ...pass, scope: "function" });
 
 /** A pass may have several rows, under one name. */
 export const irPasses: readonly IrPass[] = [

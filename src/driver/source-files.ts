@@ -9,7 +9,7 @@ import { addTo } from "../support/lists.js";
 import type { TextInput } from "./options.js";
 
 /** Stands for the file of outlined code, pools and strings. */
-export const SHARED_FILE = "[shared]";
+const SHARED_FILE = "[shared]";
 
 /** By symbol. Files can have local symbols of one name. */
 export type SourceFiles = ReadonlyMap<string, readonly string[]>;

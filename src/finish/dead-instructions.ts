@@ -4,7 +4,7 @@ import type { MachineInstruction } from "../machine/instruction.js";
 import { assignFlagEffects, computeLiveness } from "../machine/liveness.js";
 import { liveBefore, STACK, writeSet } from "../machine/register-set.js";
 
-export function isRemovable({ opcode, isVolatile }: MachineInstruction): boolean {
+function isRemovable({ opcode, isVolatile }: MachineInstruction): boolean {
   return !opcode.hasSideEffects && !opcode.stores && !isVolatile;
 }
 

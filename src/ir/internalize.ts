@@ -27,13 +27,18 @@ export function isInNamedSection(global: GlobalValue): boolean {
   return global.kind === "variable" && [...global.attributes.keys()].some((name) => name.endsWith("-section"));
 }
 
+/** The globals that an object made of the module would define. */
+export function definedSymbols({ globals }: Module): GlobalValue[] {
+  return [...globals.values()].filter(
+    (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
+  );
+}
+
 export function internalize(module: Module, exports: Iterable<string>): void {
   const names = new Set([...exports, ...namesInAssembly(module)]);
   const used = usedGlobals(module);
   const isHelper = runTimeHelpers(module);
-  const definitions = [...module.globals.values()].filter(
-    (global) => isDefinition(global) && global.linkage !== "appending" && global.linkage !== "available_externally",
-  );
+  const definitions = definedSymbols(module);
   const stays = (global: GlobalValue): boolean =>
     names.has(global.name) || used.has(global) || isInNamedSection(global) || isHelper(global.name);
   // The linker keeps or drops a comdat whole, so one visible member keeps them all as they are.

@@ -64,7 +64,7 @@ export function forEachReference(
 export type Replacements = ReadonlyMap<GlobalValue, Constant>;
 
 /** Gives the same object if nothing in it is replaced. Block addresses stay as they are. */
-export function replaceInConstant(constant: Constant, replacements: Replacements): Constant {
+function replaceInConstant(constant: Constant, replacements: Replacements): Constant {
   if (isGlobal(constant)) return replacements.get(constant) ?? constant;
   if (constant.kind === "address") {
     const base = replacements.get(constant.global);

@@ -143,7 +143,7 @@ export class Values {
 }
 
 /** Extending undef gives a value whose upper bits are defined, but extending poison gives poison. */
-export function undefinedScalar(type: Type, kind: string): Scalar {
+function undefinedScalar(type: Type, kind: string): Scalar {
   return new Scalar(
     type,
     new Array(wordCount(type)).fill(undefinedWord),

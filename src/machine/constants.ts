@@ -15,7 +15,7 @@ export function isByte(value: number): boolean {
 }
 
 /** Whether one 32-bit move makes the value. */
-export function fitsWideMove(value: number, target: Target): boolean {
+function fitsWideMove(value: number, target: Target): boolean {
   if (value >>> 16 === 0) return has(target, Feature.baseline);
   return has(target, Feature.thumb2) && (isModifiedImmediate(value) || isModifiedImmediate(~value));
 }

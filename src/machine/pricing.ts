@@ -10,7 +10,7 @@ import type { Opcode } from "./opcode.js";
 
 /** Prices are in fractions of a byte, which leaves room for tie-breaks. */
 export const UNITS_PER_BYTE = 16;
-export const IMPOSSIBLE = 255;
+const IMPOSSIBLE = 255;
 export const MOVE_BYTES = 2;
 const SAME_AS_SECOND = 8;
 const SAME_AS_THIRD = 16;

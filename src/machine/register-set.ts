@@ -25,7 +25,7 @@ export function floatUnits(register: number): number {
   return register >= D0 ? 3 << (2 * (register - D0)) : 1 << (register - S0);
 }
 
-export function setOfFloats(units: number): number {
+function setOfFloats(units: number): number {
   return ((units & ((1 << TRACKED_FLOATS) - 1)) << FLOAT_SHIFT) | (units >>> TRACKED_FLOATS ? OTHER_FLOATS : 0);
 }
 

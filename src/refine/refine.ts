@@ -35,7 +35,7 @@ const deadCode: RefinePass = { name: "dead-code", effort: "normal", run: removeD
 const simplify: RefinePass = { name: "simplify", effort: "normal", run: simplifyWords };
 
 /** A pass may have several rows, under one name. */
-export const refinePasses: readonly RefinePass[] = [
+const refinePasses: readonly RefinePass[] = [
   promoteAllocas,
   { name: "float-moves", effort: "normal", run: moveFloatsAsWords },
   simplify,

@@ -14,7 +14,7 @@ import { type Numbering, Role, roleOfUse, unitsOf } from "./numbering.js";
 import type { DisjointSets } from "./sets.js";
 
 /** A piece's origin when it continues from its block's predecessors. */
-export const FROM_PREDECESSORS = -1;
+const FROM_PREDECESSORS = -1;
 /** A piece's origin when no register can hold the value before it. */
 export const FROM_NOWHERE = -2;
 /** How many blocks back, per use, a constant may be carried in a register. */

@@ -43,7 +43,7 @@ function useShifted(draft: Draft, value: Value): [number, number] {
 }
 
 /** `x` if the value is `~x`. */
-export function complementedValue(value: Value): Value | null {
+function complementedValue(value: Value): Value | null {
   return constantOperand(value, "xor") === -1 ? inputOf(value) : null;
 }
 

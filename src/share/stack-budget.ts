@@ -4,7 +4,7 @@
  */
 import type { CallGraph } from "./call-graph.js";
 
-export const MAX_ADDED_STACK_BYTES = 32;
+const MAX_ADDED_STACK_BYTES = 32;
 
 export class StackBudget {
   /** By component: what it adds itself, the most added on a path to it, and on a path from it, its own included. */

@@ -56,7 +56,7 @@ function differOnlyInType(first: Instruction, second: Instruction): boolean {
 }
 
 /** It survives differences in constants and in types of one size, but not in callees. */
-export function matchKey(instruction: Instruction): number {
+function matchKey(instruction: Instruction): number {
   const { op, operands } = instruction;
   if (op === "alloca" || !canBeShared(instruction)) return 0;
   // Calls that functions make to themselves become calls to the merged function.
@@ -64,7 +64,7 @@ export function matchKey(instruction: Instruction): number {
   return ((sizeKey(instruction) || mix(hashKind(instruction), callee)) >> 2) | 2;
 }
 
-export function canPair(first: Instruction, second: Instruction): boolean {
+function canPair(first: Instruction, second: Instruction): boolean {
   if (!canBeShared(first) || !canBeShared(second)) return false;
   if (!isSameKind(first, second)) return differOnlyInType(first, second);
   return first.operands.every((_, position) => canChoose(first, second, position));

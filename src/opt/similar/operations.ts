@@ -7,6 +7,7 @@ import { isShareable } from "../../ir/motion.js";
 import { i1, type Type } from "../../ir/types.js";
 import { describeType } from "../../ir/typing.js";
 import { hashText, mix } from "../../support/hash.js";
+import { followsExclusiveLoad } from "./exclusives.js";
 
 /** Attributes that change what is passed or done. The rest only promise something, and can be dropped. */
 const BINDING_ATTRIBUTES = new Set([
@@ -39,7 +40,9 @@ export function isTiedToFrame(instruction: Instruction): boolean {
 
 /** Whether one copy of it may serve several places. */
 export function canBeShared(instruction: Instruction): boolean {
-  return instruction.op === "call" ? isShareable(instruction) : !/^(callbr|indirectbr)$/.test(instruction.op);
+  const { op } = instruction;
+  if (op === "call") return isShareable(instruction);
+  return op !== "callbr" && op !== "indirectbr" && !followsExclusiveLoad(instruction);
 }
 
 /** Whether any value of its type could take the operand's place. */
@@ -89,7 +92,7 @@ export function haveSameAbi(first: Prototype, second: Prototype): boolean {
   );
 }
 
-export function commonAttributes(first: Attributes, second: Attributes): Attributes {
+function commonAttributes(first: Attributes, second: Attributes): Attributes {
   if (first === second) return first;
   const common = new Map([...first].filter(([name, value]) => second.get(name) === value));
   const alignBytes = Math.min(Number(first.get("align")), Number(second.get("align")));

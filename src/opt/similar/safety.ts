@@ -1,5 +1,5 @@
 /** Which functions may give code to another function, and the internal functions that receive it. */
-import { isInlineAssembly, namesLinkRegister } from "../../ir/effects.js";
+import { namesLinkRegister } from "../../ir/effects.js";
 import { type Attributes, Flag, type Instruction, type Prototype, type Value } from "../../ir/instruction.js";
 import { IrFunction } from "../../ir/module.js";
 import { forEachGlobalIn } from "../../ir/references.js";
@@ -7,6 +7,7 @@ import type { Type } from "../../ir/types.js";
 import { touchesFloats } from "../float-unit.js";
 import { callsReturnsTwice } from "../promote-allocas.js";
 import { instructionsOf } from "./estimate.js";
+import { isOpenExclusiveLoad } from "./exclusives.js";
 import { intrinsicName } from "./operations.js";
 
 /** On a function that is a call level which the source did not have. */
@@ -29,9 +30,7 @@ function pinsFunction(instruction: Instruction): boolean {
   if (namesLinkRegister(instruction)) return true;
   const name = intrinsicName(instruction);
   if (callerIntrinsic.test(name) || exclusiveIntrinsic.test(name) || instruction.flags & Flag.musttail) return true;
-  // Nothing may come between an exclusive load and its store.
-  const [callee] = instruction.operands;
-  return isInlineAssembly(instruction) && callee.kind === "assembly" && /\b(ldr|lda)ex/i.test(callee.text);
+  return isOpenExclusiveLoad(instruction);
 }
 
 /** Whether its body may be rearranged at all. */

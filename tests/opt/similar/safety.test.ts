@@ -281,3 +281,26 @@ test("fusion chooses between floats only after what may turn the FPU on, and kee
   t.notRegex(chosen, /(select|phi) .*float[\s\S]*store volatile/);
   t.regex(arms("store float 1.5, ptr %p", "store i32 4242, ptr %p"), /store i32 4242/);
 });
+
+const exclusiveLoad = '%old = call i32 asm sideeffect "ldrex $0, [$1]", "=r,r"(ptr %p)';
+const exclusiveUpdate = `${exclusiveLoad}
+  %kept = and i32 %old, -65536
+  %new = or i32 %kept, 54321
+  %failed = call i32 asm sideeffect "strex $0, $2, [$1]", "=&r,r,r"(ptr %p, i32 %new)`;
+
+test("an exclusive load with no store close behind keeps its function whole", (t) => {
+  t.deepEqual(copiesLeft({ extra: exclusiveLoad }), [2, 2, 2, 2]);
+});
+
+test("the code round a short exclusive update is shared, and the update stays in one piece", (t) => {
+  const arms = ["1", "2"].map((suffix) => exclusiveUpdate.replace(/%(old|kept|new|failed)/g, `$&${suffix}`));
+  const fused = forced(
+    branch("", "UPDATE").replace(/UPDATE/g, () => arms.shift()),
+    "fuse-branches",
+  );
+  const extracted = forced(two({ extra: exclusiveUpdate }), "extract");
+  t.is(count(fused, MARK), 1);
+  t.regex(extracted, /define internal/);
+  for (const text of [fused, extracted])
+    t.is(text.match(/ldrex.*\n.* = and .*\n.* = or .*54321\n.*strex/g)?.length, 2, text);
+});
