@@ -2,6 +2,7 @@
 import { finishPassNames } from "../finish/finish.js";
 import type { Frame } from "../finish/frame.js";
 import type { Line } from "../finish/listing.js";
+import { MORE_REGISTERS } from "../ir/legal.js";
 import type { IrFunction } from "../ir/module.js";
 import { ItemWriter } from "../layout/code-items.js";
 import type { ModuleLabels } from "../layout/labels.js";
@@ -95,7 +96,7 @@ function compileApart(context: BackEndContext, unitOf: UnitMaker): OwnedUnit[] {
   const checked: CheckedFunction[] = [];
   const units = emittedFunctions(context).map((owner) => {
     const { lines, frame, convention } = compileAsStandard(lowerFunction(owner, context).legal, context, "final");
-    if (context.verifies) checked.push({ owner, lines, convention, isPublic: true });
+    if (context.verifies) checked.push({ owner, lines, convention, isPublic: !owner.hasAttribute(MORE_REGISTERS) });
     return unitOf(owner, lines, frame);
   });
   if (context.verifies) runStep(context, CHECK_CALLS, () => checkCalls(checked));
