@@ -18,8 +18,10 @@ export interface Program {
 /** Some of the peers' tunings make programs that never end. */
 const MOST_SECONDS = "30";
 
+/** Constants lie apart, so that the gap before a widely aligned one, which is chance, is not counted. */
 const SIZE_SCRIPT = `SECTIONS {
-  .text : { *(.text .text.* .rodata .rodata.* .init_array .init_array.*) }
+  .text : { *(.text .text.*) }
+  .rodata : { *(.rodata .rodata.* .init_array .init_array.*) }
   .data : { *(.data .data.*) }
   .bss : { *(.bss .bss.* COMMON) }
   /DISCARD/ : { *(.ARM.exidx* .ARM.extab*) }
