@@ -10,12 +10,15 @@ type Program = typeof import("./program.js");
 /**
  * Reading a cache takes time too, so each kind of job has its own, and its own V8 flags for long runs. All optimise late
  * and cheaply, since the optimiser competes with the main thread. A compile allocates fast, so its young generation
- * grows at once. The others keep most of what they allocate, so growing would only touch more pages.
+ * grows at once. The others keep most of what they allocate, and end before marking would pay.
  */
 const cheaply =
   "--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling --no-turbo-loop-rotation " +
   "--no-turbo-move-optimization --no-turbo-store-elimination --interrupt-budget=130000";
-const brisk = `${cheaply} --no-turbo-escape --no-turbo-load-elimination --no-baseline-batch-compilation --semi-space-growth-factor=1`;
+const brisk =
+  `${cheaply} --no-turbo-escape --no-turbo-load-elimination --always-sparkplug --no-baseline-batch-compilation ` +
+  "--interrupt-budget-for-feedback-allocation=4000 --interrupt-budget-factor-for-feedback-allocation=16 " +
+  "--no-allocation-site-pretenuring --no-incremental-marking";
 const frugal = `${cheaply} --semi-space-growth-factor=16`;
 const spartan = `${frugal} --no-use-osr --no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding`;
 const flagsByJob = { help: "", as: brisk, inspect: brisk, report: brisk, compile: frugal, quick: spartan };
