@@ -1,8 +1,7 @@
 /** Unified assembly text that GNU as and llvm-mc both accept. */
 import { registerName } from "../target/registers.js";
-import type { Target } from "../target/target.js";
 import { itConditions } from "./effects.js";
-import { encodingOf, setsFlagsAs } from "./encode.js";
+import { setsFlagsAs } from "./encode.js";
 import type { Encoding } from "./encoding.js";
 import { expandFloatImmediate } from "./immediates.js";
 import { Condition, type Instruction, ShiftKind } from "./instruction.js";
@@ -102,7 +101,7 @@ function pcRelativeSumText(form: Encoding, { operands: [register, distance], con
   return `${mnemonic}${conditionText(condition)} ${registerName(register)}, pc, #${Math.abs(distance)}`;
 }
 
-/** The text of an instruction in a form that fits it. */
+/** The text of an instruction in a form that fits it. `symbol`, such as `:lower16:x`, stands in for the last operand. */
 export function printAs(form: Encoding, instruction: Instruction, symbol = ""): string {
   const { operands } = instruction;
   if (instruction.operation === "it") return itText(operands[0], operands[1]);
@@ -117,12 +116,4 @@ export function printAs(form: Encoding, instruction: Instruction, symbol = ""): 
     separator = ", ";
   }
   return text;
-}
-
-/**
- * The text of the form that `encode` picks, with `s` and `.w` as that form has them. `symbol`, such as a label or
- * `:lower16:x`, stands in for the last operand.
- */
-export function printInstruction(instruction: Instruction, target: Target, symbol = ""): string {
-  return printAs(encodingOf(instruction, target), instruction, symbol);
 }

@@ -4,8 +4,8 @@ import test from "ava";
 import { readElf } from "../../src/elf/read.js";
 import { decode, readInstruction } from "../../src/isa/decode.js";
 import { itConditions } from "../../src/isa/effects.js";
-import { encode, encodeAs } from "../../src/isa/encode.js";
-import { printInstruction } from "../../src/isa/print.js";
+import { encode, encodeAs, encodingOf } from "../../src/isa/encode.js";
+import { printAs } from "../../src/isa/print.js";
 import { packagePath } from "../../src/support/package-files.js";
 import { allEncodings, everyFeature, hex } from "./samples.js";
 
@@ -28,7 +28,8 @@ const cases = ["gnu-as", "llvm-mc"].flatMap(readGolden);
 
 test("each instruction decodes to its source line and encodes to its bytes", (t) => {
   const ours = ({ instruction }) =>
-    instruction && `${hex(encode(instruction, everyFeature))} ${printInstruction(instruction, everyFeature)}`;
+    instruction &&
+    `${hex(encode(instruction, everyFeature))} ${printAs(encodingOf(instruction, everyFeature), instruction)}`;
   t.deepEqual(
     cases.map(ours),
     cases.map(({ bits, text }) => `${hex(bits)} ${text}`),

@@ -17,6 +17,10 @@ import { linkedBytes, type Program, run } from "./programs.js";
 
 const MERGING_PASSES = ["extract", "merge-functions", "fuse-branches", "predicate"];
 const PASSES = ["conventions", "outline", "steer-registers", "inline", "anchors", "reroll", ...MERGING_PASSES];
+const published = new Map([
+  ["merge-functions", "; published: about 6%"],
+  ["fuse-branches", "; published: up to 4.2%"],
+]);
 
 const { values, positionals } = parseArgs({
   options: { keep: { type: "string", default: scratchFolder() }, chart: { type: "string" } },
@@ -79,7 +83,7 @@ for (const [at, title] of ["Executed instructions", "Peak stack"].entries()) {
 }
 const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
 for (const [at, pass] of PASSES.entries()) {
-  summarise(`Growth without \`${pass}\` (least)`, (rows) => {
+  summarise(`Growth without \`${pass}\` (least)${published.get(pass) ?? ""}`, (rows) => {
     const ratios = rows.map(({ growths }) => growths[at]);
     return `${percent(mean(ratios) - 1)} (${percent(Math.min(...ratios) - 1)})`;
   });
