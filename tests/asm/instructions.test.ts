@@ -101,3 +101,9 @@ test("`stm sp!` counts upwards, though GNU as makes it a push", (t) => {
 test("`blx` to a register is not taken for a call like the one before", (t) => {
   t.is(codeOf(".syntax unified\n\tblx one\n\tblx two\n\tblx r3\n\tblx r4\none: two:").slice(16), "9847a047");
 });
+
+test("`adr` gives a function's address with its Thumb bit, whatever the function is called", (t) => {
+  const codeFor = (name) =>
+    codeOf(`.syntax unified\n\tadr r0, ${name}\n\tadr r0, ${name}\n.type ${name}, %function\n${name}: nop`);
+  for (const name of ["named", ".Lhidden"]) t.is(codeFor(name), "0ff205000ff2010000bf", name);
+});

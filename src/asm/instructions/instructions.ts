@@ -308,7 +308,8 @@ export class Instructions {
 
   private addLabelUse({ use, sizeBytes, heedsSymbol }: Template, expression: Expression): void {
     const { assembler } = this;
-    const mayChange = heedsSymbol && !(expression instanceof Label && expression.name.startsWith(".L"));
+    // Most branches lead to a `.L` label, which is taken to stay local.
+    const mayChange = heedsSymbol && !(use.isBranch && expression instanceof Label && expression.name.startsWith(".L"));
     if (assembler.options.keepsProvenance) {
       this.addLabelStatement(use, expression, sizeBytes, mayChange);
       return;
