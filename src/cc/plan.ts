@@ -2,7 +2,6 @@
  * Decides which objects join the whole program, and which of its symbols the rest of the link can see. An object whose
  * behaviour would change on joining stays apart.
  */
-
 import { basename } from "node:path";
 import { chooseTarget, sharedSettings } from "../driver/choose-target.js";
 import { definedSymbols, runTimeHelpers } from "../ir/internalize.js";

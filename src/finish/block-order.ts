@@ -3,7 +3,6 @@
  * a conditional branch 256 either way, and a jump 2 KB. It starts from the order of structured code, the smaller side
  * of each branch first, and then moves chains toward the branches that miss them.
  */
-
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import { bytesOf } from "../machine/size.js";
 import { present } from "../support/errors.js";

@@ -2,7 +2,6 @@
  * Chains blocks so that as many as possible fall into a successor: each one that does saves a jump. That is a maximum
  * matching between blocks and successors, with any cycle then cut.
  */
-
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import { int32s } from "../support/slab.js";
 

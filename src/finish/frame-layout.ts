@@ -2,7 +2,6 @@
  * Where everything in a frame lies. From the top: stack arguments, pushed argument registers, saved core registers,
  * slots that the same push fills, saved floats, other slots (the busiest lowest), outgoing arguments.
  */
-
 import { alignUp } from "../ir/types.js";
 import { ARGUMENT_REGISTERS, FRAME_POINTER } from "../machine/convention.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";

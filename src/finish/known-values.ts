@@ -6,7 +6,6 @@
  *     ldr r0, =0x40013404 ... =0x40013408 =>  ldr r0, =0x40013404 ... adds r1, r0, #4
  *     cmp r0, #0; bne ...; movs r0, #0    =>  cmp r0, #0; bne ...
  */
-
 import { Condition } from "../isa/instruction.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import type { MachineInstruction } from "../machine/instruction.js";

@@ -1,5 +1,4 @@
 /** Calls of intrinsics: finds the one by name, and holds those that are about memory, the stack or whole vectors. */
-
 import { callAttribute } from "../ir/effects.js";
 import { Flag, type Instruction, type Opcode, type Prototype, type Value } from "../ir/instruction.js";
 import { arrayType, i8, i32, type Type, voidType } from "../ir/types.js";

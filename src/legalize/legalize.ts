@@ -6,7 +6,6 @@
  *     %wide = zext i8 %sum to i64      =>     %low = and i32 %sum, 255
  *     ret i64 %wide                           ret i32 %low, i32 0
  */
-
 import type { Block } from "../ir/block.js";
 import { emptyCopy } from "../ir/clone.js";
 import type { Instruction, Local } from "../ir/instruction.js";

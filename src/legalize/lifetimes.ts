@@ -4,7 +4,6 @@
  *
  *     start a; use a; end a; start b; use b; end b      =>      one slot for a and b
  */
-
 import type { Block } from "../ir/block.js";
 import { callAttribute } from "../ir/effects.js";
 import { type Instruction, isLocal } from "../ir/instruction.js";

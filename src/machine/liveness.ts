@@ -1,5 +1,4 @@
 /** Liveness of physical registers and of each flag, after allocation. */
-
 import { Condition } from "../isa/instruction.js";
 import { int32s } from "../support/slab.js";
 import type { MachineBlock, MachineFunction } from "./function.js";

@@ -4,7 +4,6 @@
  *     %i = phi [0, %entry], [%next, %loop]      =>      (nothing)
  *     %next = add %i, 1
  */
-
 import { hasSideEffects } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";

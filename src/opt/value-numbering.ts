@@ -6,7 +6,6 @@
  *     %b = add %y, %x        =>       use %a
  *     use %b
  */
-
 import { callAttribute, isCommutative, isPure, isSameOperation, mergeProperties } from "../ir/effects.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";

@@ -6,7 +6,6 @@
  *     %m = and %s, 65535          =>       store i16 %s, %p
  *     store i16 %m, %p
  */
-
 import { undefinedConstant, wordConstant } from "../ir/constants.js";
 import { hasSideEffects } from "../ir/effects.js";
 import { Flag, type Instruction, PROMISE_FLAGS, type Value } from "../ir/instruction.js";

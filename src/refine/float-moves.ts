@@ -5,7 +5,6 @@
  *     %f = load float %p          =>       %w = load i32 %p
  *     store float %f, %q                   store i32 %w, %q
  */
-
 import { undefinedConstant, wordConstant } from "../ir/constants.js";
 import type { Instruction, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";

@@ -2,7 +2,6 @@
  * Which bits of each i32 and i1 in legal IR are certainly 0 or 1, and how many top bits equal the sign. Loops are
  * solved optimistically, so a byte that goes round a phi is still known to be a byte. An i1 is the word 0 or 1.
  */
-
 import { type Attributes, Flag, type Instruction, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";
 import { i1 } from "../ir/types.js";

@@ -1,5 +1,4 @@
 /** Which values of legal IR will be in registers, and where. It foresees what selection folds into its users. */
-
 import type { Block } from "../ir/block.js";
 import { type Instruction, isLocal, type Local, type Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";

@@ -7,7 +7,6 @@
  *     store %b, 0x40013404        =>       store %a, (add %base, 8)
  *                                          store %b, %base
  */
-
 import type { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
 import { addressConstant, wordConstant } from "../ir/constants.js";

@@ -6,7 +6,6 @@
  *     %next = add %i, 1                    store %i, %p
  *     store %i, %p                =>       %next = add %i, 1
  */
-
 import type { Block } from "../ir/block.js";
 import type { Instruction, Local, Value } from "../ir/instruction.js";
 import type { IrFunction } from "../ir/module.js";

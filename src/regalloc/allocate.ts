@@ -5,7 +5,6 @@
  * search.ts colours the resulting webs against the prices in costs.ts. Where a web still finds no register, the
  * stretch that is in the way is spilled and the colouring resumes.
  */
-
 import type { MachineFunction } from "../machine/function.js";
 import { countOnes } from "../support/bits.js";
 import { fail, InputError } from "../support/errors.js";

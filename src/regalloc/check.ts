@@ -3,7 +3,6 @@
  * register and spill slot holds on every path, and fails if an instruction would read anything but its own operand.
  * It knows nothing of how the allocation was made (after Fallin's checker for regalloc2).
  */
-
 import type { MachineBlock } from "../machine/function.js";
 import { FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { halvesOf } from "../machine/moves.js";

@@ -1,5 +1,4 @@
 /** An assignment of registers to webs, with priced changes that can be taken back. */
-
 import { Bank } from "../machine/function.js";
 import { FIRST_VIRTUAL } from "../machine/instruction.js";
 import { UNITS_PER_BYTE } from "../machine/pricing.js";

@@ -2,7 +2,6 @@
  * The bytes of a colouring, as a sum of *terms*. A term looks up the colours of up to three webs in a price table,
  * so narrow forms, two-address ties, moves and argument registers are all the same thing to the search.
  */
-
 import { Bank } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL } from "../machine/instruction.js";
 import { CASE_COUNT, caseOf, MOVE_BYTES, UNITS_PER_BYTE } from "../machine/pricing.js";

@@ -1,5 +1,4 @@
 /** Stack homes for spilled variables: which definitions must be stored, and which variables can share a slot. */
-
 import { Bank } from "../machine/function.js";
 import type { Slot } from "../machine/source.js";
 import { uint8s } from "../support/slab.js";

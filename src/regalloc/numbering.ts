@@ -2,7 +2,6 @@
  * Numbers a function's instructions and their register operands. Instruction I has two program points: 2I, where its
  * inputs are live, and 2I + 1, where its results are. Each register operand is an *occurrence*.
  */
-
 import { Condition } from "../isa/instruction.js";
 import type { MachineBlock, MachineFunction } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";

@@ -1,5 +1,4 @@
 /** How many registers are free at each program point, and which pieces hold one. */
-
 import { Bank } from "../machine/function.js";
 import { ANYWHERE } from "../machine/instruction.js";
 import { countOnes } from "../support/bits.js";

@@ -4,7 +4,6 @@
  *
  * A variable is one virtual register, or several that copies join and that would share a stack slot.
  */
-
 import { ANYWHERE } from "../machine/instruction.js";
 import type { Source } from "../machine/source.js";
 import { Groups } from "../support/groups.js";

@@ -1,5 +1,4 @@
 /** Writes the allocated function: physical registers, with the loads, stores and moves that the colouring implies. */
-
 import type { MachineFunction } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL, type MachineInstruction } from "../machine/instruction.js";
 import { accessSlot } from "../machine/moves.js";

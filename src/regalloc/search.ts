@@ -3,7 +3,6 @@
  * takes a register and its occupants step aside; the same for a web together with the partners that share its
  * register; and a swap of two registers over everything connected (a Kempe chain that follows partners too).
  */
-
 import { FIRST_VIRTUAL } from "../machine/instruction.js";
 import { UNITS_PER_BYTE } from "../machine/pricing.js";
 import { int32s } from "../support/slab.js";

@@ -5,7 +5,6 @@
  * first. A use that is left out reloads its value, or remakes its constant. Constants that are worth little only get
  * what is left of the low registers.
  */
-
 import { reloadBytes } from "../machine/constants.js";
 import { Bank } from "../machine/function.js";
 import { Groups } from "../support/groups.js";

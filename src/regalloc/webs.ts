@@ -2,7 +2,6 @@
  * Webs: the stretches over which a value stays in one register. Each gets one colour. Webs 0 to 63 are the physical
  * registers, so that a wish for a register is just an affinity with its web.
  */
-
 import { Bank } from "../machine/function.js";
 import { ANYWHERE, FIRST_VIRTUAL } from "../machine/instruction.js";
 import { Groups } from "../support/groups.js";

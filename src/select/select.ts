@@ -5,7 +5,6 @@
  * emits the drafts of the nodes that have effects or whose registers an emitted draft reads. In a hurry the forward
  * sweep only guesses, so that no draft is made of a node that its users look through.
  */
-
 import type { Block } from "../ir/block.js";
 import { hasSideEffects, isInlineAssembly, isPure } from "../ir/effects.js";
 import { Flag, type Instruction, isLocal, type Local } from "../ir/instruction.js";

@@ -1,5 +1,4 @@
 /** Post-dominators: the dominators of the reversed graph, whose entry is an imagined exit that every block can reach. */
-
 import { Dominators, type GraphNode } from "./graph.js";
 import { uint8s } from "./slab.js";
 

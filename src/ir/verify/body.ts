@@ -1,5 +1,4 @@
 /** The structure of a function: its lists agree with each other, phis match edges and definitions dominate uses. */
-
 import { InputError } from "../../support/errors.js";
 import { Dominators } from "../../support/graph.js";
 import { int32s } from "../../support/slab.js";

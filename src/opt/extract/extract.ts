@@ -6,7 +6,6 @@
  *     %a = mul %x, 33; %b = xor %a, %p; ...        %b = call @helper(%x, %p)
  *     %c = mul %y, 33; %d = xor %c, %q; ...   =>   %d = call @helper(%y, %q)
  */
-
 import type { Block } from "../../ir/block.js";
 import type { Instruction } from "../../ir/instruction.js";
 import { runTimeHelpers } from "../../ir/internalize.js";

@@ -1,5 +1,4 @@
 /** Finds the branches and switches of a function whose arms look alike. */
-
 import type { Block } from "../../ir/block.js";
 import { distinctSuccessors } from "../../ir/edit.js";
 import type { Instruction } from "../../ir/instruction.js";

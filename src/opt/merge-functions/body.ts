@@ -1,5 +1,4 @@
 /** A function's structure: all that it does except for the constants that a parameter could replace. */
-
 import { isSameValue } from "../../ir/constants.js";
 import { type Instruction, isLocal, type Value } from "../../ir/instruction.js";
 import type { IrFunction } from "../../ir/module.js";

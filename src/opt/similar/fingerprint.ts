@@ -1,5 +1,4 @@
 /** A summary of some code that survives small differences. It is plain data, and the same in every process. */
-
 import { mix } from "../../support/hash.js";
 import { int32s } from "../../support/slab.js";
 import type { Entry } from "./matcher.js";

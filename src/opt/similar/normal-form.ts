@@ -4,7 +4,6 @@
  *
  *     %p = gep %s, 4; %a = load %s; ...; store %a, %p     =>     ...; %a = load %s; %p.1 = gep %s, 4; store %a, %p.1
  */
-
 import type { Block } from "../../ir/block.js";
 import { cloneFunction } from "../../ir/clone.js";
 import { removeUnreachableBlocks } from "../../ir/edit.js";
