@@ -5,7 +5,7 @@ export interface Series {
   readonly ratios: readonly number[];
 }
 
-const [LEFT, FULL_WIDTH, TOP, ROW_HEIGHT, BAR_HEIGHT] = [130, 500, 52, 32, 12];
+const [LEFT, FULL_WIDTH, TOP, ROW_HEIGHT, BAR_HEIGHT] = [180, 500, 52, 32, 12];
 const COLOURS = ["#2166ac", "#e08214"];
 
 const asText = (text: string) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
