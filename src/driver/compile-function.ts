@@ -71,8 +71,9 @@ export function selectFunction(
 ): Lifetimes {
   let selected: MachineFunction;
   const select = (): Lifetimes => {
-    selected = selectInstructions(legal, context.target, convention, conventionOf, context.effort === "quick");
-    return new Lifetimes(selected);
+    const isHurried = context.effort === "quick";
+    selected = selectInstructions(legal, context.target, convention, conventionOf, isHurried);
+    return new Lifetimes(selected, isHurried);
   };
   return context.runPass("select", legal, select, () => printMachineFunction(selected));
 }

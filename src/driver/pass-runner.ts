@@ -19,7 +19,8 @@ export interface PassAccount {
 /** After selection, these take more time than `--effort quick` has for the few bytes that they save. */
 // biome-ignore format: in order
 const unhurriedPasses = [
-  "known-values", "reuse-flags", "hoist-moves", "join-accesses", "predicate", "merge-constants", "order-functions",
+  "known-values", "reuse-flags", "merge-tails", "hoist-moves", "join-accesses", "predicate", "spread-returns",
+  "merge-constants", "order-functions", "turn-branches", "prune-pools",
 ];
 
 /** Anything but a complaint about the input is a fault in thimble; the innermost step takes the blame. */

@@ -157,8 +157,8 @@ function isLoneReturn({ instructions, isPinned }: MachineBlock, { target }: Mach
   return (kind === "return" || kind === "unreachable") && !isPinned && bytesOf(first, target) <= 2;
 }
 
-/** A return is as short as a jump to one, and each copy is one more that a branch may find in reach. */
-function spreadReturns(machine: MachineFunction): void {
+/** After ordering. A return is as short as a jump to one, and each copy is one more that a branch may find in reach. */
+export function spreadReturns(machine: MachineFunction): void {
   const blocks: MachineBlock[] = [];
   const copiesOf = new Map<MachineBlock, MachineBlock[]>();
   const isReturn = (block: MachineBlock): boolean => isLoneReturn(block, machine);
@@ -205,5 +205,4 @@ export function orderBlocks(machine: MachineFunction, rounds: number): void {
     chains = search.order.map((index) => chains[index]);
   }
   machine.setBlocks(concatenated(chains));
-  spreadReturns(machine);
 }

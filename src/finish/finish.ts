@@ -2,7 +2,7 @@
 import type { Convention } from "../machine/convention.js";
 import type { MachineFunction } from "../machine/function.js";
 import type { Effort } from "../opt/pass.js";
-import { orderBlocks } from "./block-order.js";
+import { orderBlocks, spreadReturns } from "./block-order.js";
 import { branchOnZero, removeCompares, testResults } from "./compares.js";
 import { removeDeadInstructions } from "./dead-instructions.js";
 import { buildFrame, type Frame, planFrame } from "./frame.js";
@@ -35,6 +35,7 @@ export interface FinishOptions {
 // biome-ignore format: in order
 export const finishPassNames: readonly string[] = [
   "known-values", "reuse-flags", "merge-tails", "hoist-moves", "tail-calls", "join-accesses", "predicate", "order-blocks",
+  "spread-returns",
 ];
 
 const orderRounds = { quick: 0, normal: 3, max: 8 } as const;
@@ -83,6 +84,7 @@ export function finishFunction(machine: MachineFunction, options: FinishOptions)
   run("predicate", () => formItBlocks(machine, isSteady), tidy);
   if (!isSteady) branchOnZero(machine);
   options.step("order-blocks", () => orderBlocks(machine, isWanted("order-blocks") ? orderRounds[options.effort] : 0));
+  if (hasBranches && isWanted("spread-returns")) options.step("spread-returns", () => spreadReturns(machine));
   const body = listLines(machine, options.isBare);
   const lines = realignsStack(machine, frame) ? withAlignedStack(body, machine) : body;
   return { lines, frame, convention: machine.convention, bytes: options.isBare ? 0 : listingBytes(lines) };

@@ -57,6 +57,8 @@ export class Ranges {
   constructor(
     readonly numbering: Numbering,
     joined: DisjointSets | null,
+    /** A constant with fewer uses is loaded in each block that needs it. */
+    readonly leastCarriedUses: number,
   ) {
     const { registers, machine } = numbering;
     this.banks = machine.values.banks;
@@ -146,8 +148,10 @@ export class Ranges {
       occurrenceStamps[block] = variable;
       lastOccurrences[block] = occurrence;
     }
-    const top = isConstant ? this.commonDominator(variable) : 0;
-    const limit = isConstant ? firstPiece + CONSTANT_REACH_BLOCKS * (this.froms.length - firstPiece) : Infinity;
+    const useCount = this.froms.length - firstPiece;
+    const isCarried = useCount >= this.leastCarriedUses;
+    const top = isConstant && isCarried ? this.commonDominator(variable) : 0;
+    const limit = !isConstant ? Infinity : isCarried ? firstPiece + CONSTANT_REACH_BLOCKS * useCount : -1;
     const { origins, links, firstLinks, exitStamps, exitPieces } = this;
     for (let piece = firstPiece; piece < origins.length; piece++) {
       if (origins[piece] === FROM_PREDECESSORS) {

@@ -251,6 +251,7 @@ export class Spiller {
     }
     candidates.sort((a, b) => b.bytesPerPoint - a.bytesPerPoint);
     for (const { variable, piece } of candidates) pressure.keep(variable, [piece], true);
-    for (const variable of constants) this.shareLoads(variable, true);
+    for (const variable of constants)
+      if (ranges.ends[ranges.firstPieces[variable + 1] - 1] < 0) this.shareLoads(variable, true);
   }
 }

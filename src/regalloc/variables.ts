@@ -5,6 +5,9 @@ import { Numbering, Role } from "./numbering.js";
 import { Ranges } from "./ranges.js";
 import { DisjointSets, RangeSet } from "./sets.js";
 
+/** Following a constant through the blocks takes time, and with few uses saves little. */
+const HURRIED_LEAST_CARRIED_USES = 8;
+
 function extentOf(ranges: Ranges, variable: number): RangeSet {
   const extent = new RangeSet();
   const bounds: [number, number][] = [];
@@ -50,16 +53,17 @@ export class Lifetimes {
   readonly separate: Ranges;
   private together: Ranges | null = null;
 
-  constructor(machine: MachineFunction) {
+  constructor(machine: MachineFunction, isHurried = false) {
     this.numbering = new Numbering(machine);
-    this.separate = new Ranges(this.numbering, null);
+    this.separate = new Ranges(this.numbering, null, isHurried ? HURRIED_LEAST_CARRIED_USES : 0);
   }
 
   /** After a second return from `setjmp` a shared slot could hold the wrong one of its values. */
   get joined(): Ranges {
     if (this.together === null) {
       const joined = this.numbering.machine.returnsTwice ? null : joinVariables(this.separate);
-      this.together = joined === null ? this.separate : new Ranges(this.numbering, joined);
+      this.together =
+        joined === null ? this.separate : new Ranges(this.numbering, joined, this.separate.leastCarriedUses);
     }
     return this.together;
   }
