@@ -10,6 +10,8 @@ import { attemptTool } from "../support/tools.js";
 import { deepShapes, wideShapes } from "./shapes.js";
 
 const MAX_GROWTH = 15;
+/** Less is not told apart. V8's young generation alone adds 32 MB once a run is long enough. */
+const RESOLUTION = { seconds: 0.01, megabytes: 4 };
 const shapes = { ...wideShapes, ...deepShapes };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -40,7 +42,7 @@ function measureApart(shape: string, effort: string, count: number): { seconds: 
 function compare(shape: string, effort: string): void {
   const [small, large] = [1, 10].map((factor) => measureApart(shape, effort, factor * Number(values.count)));
   const cells = ["seconds", "megabytes"].map((unit) => {
-    const growth = large[unit] / Math.max(small[unit], unit === "seconds" ? 0.01 : 1);
+    const growth = large[unit] / Math.max(small[unit], RESOLUTION[unit]);
     if (growth > MAX_GROWTH) process.exitCode = 1;
     return `${large[unit].toFixed(1).padStart(7)} ${unit} ${`x${growth.toFixed(1)}`.padStart(6)}`;
   });
