@@ -3,25 +3,28 @@ import { AsmParser } from "../generated/asm.js";
 import type { Label, Program, Provenance, Section } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Target } from "../target/target.js";
+import type { Directive } from "./directives/arguments.js";
 import { Frames } from "./directives/frames.js";
 import { directiveNamed } from "./directives/index.js";
 import { Lines } from "./directives/lines.js";
 import { Macros } from "./directives/macros.js";
 import { assign, freezeOperands } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
-import { Instructions, type Opening } from "./instructions/instructions.js";
-import { LineCache } from "./line-cache.js";
+import { Instructions } from "./instructions/instructions.js";
+import { LineCache, type Replay, type Template } from "./line-cache.js";
+import { Hole } from "./line-shape.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
-import { NEWLINE, Source, type SourceOrigin } from "./source.js";
+import { Patterns } from "./patterns.js";
+import { Source, type SourceOrigin } from "./source.js";
 import { Symbols } from "./symbols.js";
-import { Actions, type Head, type Parsed, type Written } from "./syntax.js";
+import { Actions, type Head, type Parsed } from "./syntax.js";
 
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
 
-/** Does a statement again without reading it: the bits of an instruction, or a function. */
-export type Replay = number | (() => void);
+const SPACE = 32;
+const DOT = 46;
 const doNothing: Replay = () => {};
 
 /** Reading cannot usefully go on after it. */
@@ -45,7 +48,8 @@ export class Assembler {
   inlineProvenance: Provenance | null = null;
   source: Source;
   /** Holds lines of one statement, outside IT blocks. */
-  readonly lineCache = new LineCache<Replay, Opening, readonly Written[]>();
+  readonly lineCache: LineCache;
+  readonly patterns: Patterns;
   private readonly actions: Actions;
   private readonly atEnd: { readonly provenance: Provenance; readonly work: () => void }[] = [];
   private isReading = false;
@@ -64,6 +68,8 @@ export class Assembler {
     this.lines = new Lines(this, options.dwarfVersion);
     this.actions = new Actions(this.symbols);
     this.source = new Source("", { file: "", line: 1, macroName: "", isSubstituted: false }, null, this.actions);
+    this.lineCache = new LineCache(this.symbols, this.source.parser);
+    this.patterns = new Patterns(this.lineCache, this.symbols);
     this.isUnified = options.isUnified ?? dialect !== "gnu";
   }
 
@@ -106,7 +112,6 @@ export class Assembler {
   /** For whatever changes the meaning of a line. */
   forgetLines(): void {
     this.lineCache.clear();
-    this.instructions.forgetSelections();
   }
 
   stopReading(): void {
@@ -183,37 +188,41 @@ export class Assembler {
   /** Reads up to the end of a statement, or takes a whole line from the cache. */
   private readLine(source: Source): void {
     const { lineCache, instructions } = this;
-    const { codes } = source.parser;
+    const { codes, words } = source.parser;
     const start = source.offset;
+    const end = source.lineEnd();
     source.statementStart = start;
-    // This is what is left after most labels.
-    if (codes[start] === NEWLINE) {
-      source.passLine(start + 1);
+    lineCache.wantsTemplate = false;
+    if (end === start + 1) {
+      source.passLine(end);
       return;
     }
-    // What starts in the first column is a label.
-    if (codes[start] > 32 || !instructions.isRoutine()) {
-      lineCache.pass();
+    const isIndented = codes[start] <= SPACE;
+    // Most lines that are not indented are labels.
+    if (end < 0 || !(instructions.isRoutine() || codes[isIndented ? start + 1 : start] === DOT)) {
       this.perform(source.read("Head"), source);
       return;
     }
-    const cached = lineCache.find(codes, start);
+    const cached = isIndented ? lineCache.lines.find(words, start, end) : null;
     if (cached === null) {
-      this.readNewLine(source);
+      const replay = this.readNewLine(source, start, end);
+      if (replay !== null && isIndented && source.offset === end) lineCache.lines.keep(replay);
       return;
     }
-    source.passLine(lineCache.end);
+    source.passLine(end);
     if (typeof cached === "number") instructions.addBits(cached);
     else cached();
   }
 
-  /** For a line that the cache has not got, though it may have its opening. */
-  private readNewLine(source: Source): void {
-    const { lineCache } = this;
-    const opening = lineCache.findOpening();
-    let replay = opening === null ? undefined : this.instructions.readTail(opening, source);
-    if (replay === undefined) replay = this.perform(source.read("Head"), source);
-    if (replay !== null && source.offset === lineCache.end) lineCache.keep(replay);
+  private readNewLine(source: Source, start: number, end: number): Replay | null {
+    const template = this.lineCache.findTemplate(source.parser, start);
+    if (template !== null) {
+      source.passLine(end);
+      const replay = template();
+      if (replay !== undefined) return replay;
+      source.resumeAt(start);
+    }
+    return this.perform(source.read("Head"), source);
   }
 
   private perform(head: Head, source: Source): Replay | null {
@@ -225,9 +234,10 @@ export class Assembler {
     source.statementStart = head.start;
     switch (head.kind) {
       case "name":
-        return this.performNamed(head.name);
+        return this.performNamed(head.name, source);
       case ":":
-        this.defineLabel(head.name);
+        this.enterLabel(this.symbols.define(head.name));
+        if (this.lineCache.wantsTemplate) this.keepLabelTemplate(source);
         break;
       case "comment":
         if (/^#(include|define)\b/.test(head.text))
@@ -243,25 +253,54 @@ export class Assembler {
     return null;
   }
 
-  private performNamed(written: string): Replay | null {
+  private performNamed(written: string, source: Source): Replay | null {
     const name = written.toLowerCase();
     const macro = this.macros.named(name);
     if (macro) {
       this.macros.expand(this, macro);
       return null;
     }
-    if (name.charCodeAt(0) !== 46) return this.instructions.read(name);
+    if (name.charCodeAt(0) !== DOT) return this.instructions.read(name);
+    const directive = directiveNamed(name);
+    if (this.lineCache.wantsTemplate) this.lineCache.keepTemplate(this.directiveTemplate(directive, name, source));
+    return this.performDirective(directive, name);
+  }
+
+  private performDirective(directive: Directive, name: string): Replay | null {
     const { useCount } = this.symbols;
-    const work = directiveNamed(name)(this, name);
+    const work = directive(this, name);
     if (!work) return null;
     work();
     return this.symbols.useCount === useCount ? work : null;
   }
 
-  private defineLabel(name: string): void {
-    const label = this.symbols.define(name);
+  private directiveTemplate(directive: Directive, name: string, source: Source): Template {
+    const { lineCache } = this;
+    const nameEnd = source.statementStart + name.length;
+    const prepared = directive.prepare?.(this, nameEnd);
+    if (prepared) return () => this.performDirective(prepared, name);
+    const nameEndColumn = nameEnd - lineCache.start;
+    return () => {
+      this.source.resumeAt(lineCache.start + nameEndColumn);
+      return this.performDirective(directive, name);
+    };
+  }
+
+  /** For a label that is alone on its line. */
+  private keepLabelTemplate({ parser, offset }: Source): void {
+    const { lineCache, symbols } = this;
+    const { holeCount, kinds, ends, end, isWhole } = lineCache.shape;
+    if (holeCount !== 1 || kinds[0] !== Hole.symbol || ends[0] + 1 !== offset) return;
+    if (!isWhole || parser.text.slice(offset, end).trim() !== "") return;
+    lineCache.keepTemplate(() => {
+      this.enterLabel(symbols.defineAgain(lineCache.labelIn(0)));
+      return null;
+    });
+  }
+
+  private enterLabel(label: Label): void {
     this.instructions.blocks.closeImplicit();
-    if (!this.nextLabelIsFunction || label.name === "" || name.startsWith(".L")) return;
+    if (!this.nextLabelIsFunction || label.name === "" || label.name.startsWith(".L")) return;
     label.type = "function";
     this.nextLabelIsFunction = false;
   }

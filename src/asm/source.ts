@@ -5,9 +5,11 @@ import type { Origins } from "../layout/passages.js";
 import type { Provenance } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
+import { MAX_TEXT_BYTES } from "./text-table.js";
 
-export const NEWLINE = 10;
+const NEWLINE = 10;
 const SEMICOLON = 59;
+const FOUR_NEWLINES = 0x0a0a0a0a;
 
 export interface SourceOrigin {
   readonly file: string;
@@ -105,12 +107,23 @@ export class Source {
     return value;
   }
 
-  /** Reads the rest of a statement from `start`. With no match it gives undefined and stays where it was. */
-  tryRead<Rule extends keyof Parsed>(rule: Rule, start: number): Parsed[Rule] | undefined {
+  /** Just after the current line, or -1 if that is too long to keep or the text ends first. */
+  lineEnd(): number {
+    const { words, codes } = this.parser;
+    const limit = Math.min(this.offset + MAX_TEXT_BYTES - 3, codes.length);
+    for (let at = this.offset; at < limit; at += 4) {
+      // Finds the first zero among four bytes.
+      const word = words.getInt32(at, true) ^ FOUR_NEWLINES;
+      const zeros = (word - 0x01010101) & ~word & 0x80808080;
+      if (zeros !== 0) return at + 4 - (Math.clz32(zeros & (~zeros + 1)) >> 3);
+    }
+    return -1;
+  }
+
+  /** Goes on in the middle of a statement. */
+  resumeAt(offset: number): void {
+    this.offset = offset;
     this.isMidStatement = true;
-    const value = this.parser.tryParse(rule, start);
-    if (value !== undefined) this.passLine(this.parser.end);
-    return value;
   }
 
   passLine(lineEnd: number): void {
@@ -150,8 +163,7 @@ export class Source {
       const found = this.read("RawStatement");
       if (!found) continue;
       if (depth === 0 && ends.includes(found.name)) {
-        this.offset = found.end;
-        this.isMidStatement = true;
+        this.resumeAt(found.end);
         return found;
       }
       if (found.name === ends[0]) depth--;

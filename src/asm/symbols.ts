@@ -16,6 +16,7 @@ import type { Output } from "./output.js";
 const MAX_EXPRESSION_DEPTH = 500;
 /** Assignments can refer to each other in circles, or double an expression's size each. Layout resolves the rest. */
 const MAX_FOLDING_STEPS = 1000;
+const LONGEST_REGISTER_NAME = 3;
 
 /** An offset into a run of the output; in run 0, a constant. */
 export interface Position {
@@ -28,7 +29,7 @@ interface NumericLabel {
   next: Label | null;
 }
 
-function standardRegisters(): Map<string, number> {
+export function standardRegisters(): Map<string, number> {
   const registers = new Map(Object.entries({ wr: 7, sb: 9, sl: 10, fp: 11, ip: 12, r13: 13, r14: 14, r15: 15 }));
   for (let register = 0; register < REGISTER_COUNT; register++) registers.set(registerName(register), register);
   for (let register = 0; register < 12; register++) {
@@ -42,14 +43,13 @@ const depthOf = (value: Expression): number => (value as { depth?: number }).dep
 export class Symbols {
   /** Counts uses of symbols, so that a caller can tell whether a statement had any. */
   useCount = 0;
+  hasRegisterAliases = false;
   /** Each `1f` that still waits for its label. */
   readonly awaited = new Map<Label, { readonly digits: string; readonly place: Place }>();
   /** Names that may not be given another value, each with the `.eqv` symbol that depends on it. */
   readonly frozenBy = new Map<string, string>();
   private readonly numericLabels = new Map<number, NumericLabel>();
   private readonly registers = standardRegisters();
-  /** Most symbols have longer names, and need not be looked for. */
-  private longestRegisterName = "r15".length;
   private stepsLeft = 0;
 
   constructor(
@@ -60,7 +60,7 @@ export class Symbols {
 
   /** -1 if the name is not a register's. */
   registerNamed(name: string): number {
-    if (name.length > this.longestRegisterName) return -1;
+    if (name.length > LONGEST_REGISTER_NAME && !this.hasRegisterAliases) return -1;
     return (
       this.registers.get(name) ?? (name.charCodeAt(0) === 46 ? -1 : (this.registers.get(name.toLowerCase()) ?? -1))
     );
@@ -74,7 +74,7 @@ export class Symbols {
 
   addRegisterAlias(name: string, register: number): void {
     this.registers.set(name.toLowerCase(), register);
-    this.longestRegisterName = Math.max(this.longestRegisterName, name.toLowerCase().length);
+    this.hasRegisterAliases = true;
   }
 
   /** False if there is no such alias. */
@@ -105,6 +105,7 @@ export class Symbols {
 
   /** As `reference`, for a name that has stood for this label before. */
   referAgain(label: Label): Expression {
+    this.useCount++;
     return label.definition?.isAssigned ? this.reference(label.name) : label;
   }
 
@@ -143,6 +144,11 @@ export class Symbols {
     numeric.next = null;
     this.awaited.delete(numeric.last);
     return numeric.last;
+  }
+
+  /** As `define`, for a name that has stood for this label before. */
+  defineAgain(label: Label): Label {
+    return this.place(this.isDefined(label) ? this.unused(label.name) : label);
   }
 
   /** The label of a name that is about to get its only definition. */

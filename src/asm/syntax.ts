@@ -18,7 +18,7 @@ export interface Word {
   readonly name: string;
   readonly register: number;
   readonly writeBack: boolean;
-  /** In the text, or -1 if it was not written. */
+  /** Where the text has it, or what implies it; or -1. */
   readonly start: number;
 }
 
@@ -28,6 +28,8 @@ export interface Value {
   readonly value: Expression | number;
   readonly part: Exclude<SymbolicOperand["use"], "label">;
   readonly hasHash: boolean;
+  /** Where the text has it, or -1. */
+  readonly start: number;
 }
 
 export type Written =
@@ -82,15 +84,16 @@ export interface LocationOption {
 
 export type Parsed = AsmResults<Actions>;
 
+type Meanings = Pick<Symbols, "reference" | "label" | "numericReference" | "operate" | "register" | "registerNamed">;
 type Chain<Operators> = readonly (readonly [Operators, Expression])[];
 const blank: Head = { kind: "blank" };
 
-export function immediate(value: Expression | number): Value {
-  return { kind: "value", value, part: "value", hasHash: true };
+export function immediate(value: Expression | number, start = -1): Value {
+  return { kind: "value", value, part: "value", hasHash: true, start };
 }
 
 export class Actions implements AsmActions<Actions> {
-  constructor(private readonly symbols: Symbols) {}
+  constructor(private readonly symbols: Meanings) {}
 
   Head_named(name: string, follower: ":" | "==" | "=" | ".req" | null, start: number): Head {
     return { kind: follower ?? "name", name: unquoted(name), start };
@@ -108,17 +111,11 @@ export class Actions implements AsmActions<Actions> {
   Operands(operands: readonly Written[]): readonly Written[] {
     return operands;
   }
-  LaterOperands(operands: readonly Written[]): readonly Written[] {
-    return operands;
-  }
-  LastLabel(name: string): string {
-    return name;
-  }
   Word(name: string, writeBack: boolean, start: number): Word {
     return { kind: "word", name, register: this.symbols.registerNamed(name), writeBack, start };
   }
-  HashNumber(token: string): Value {
-    return immediate(signedValue(token));
+  HashNumber(token: string, start: number): Value {
+    return immediate(signedValue(token), start);
   }
   Memory(parts: readonly Written[], writeBack: boolean): Written {
     return { kind: "memory", parts, writeBack };
@@ -146,8 +143,8 @@ export class Actions implements AsmActions<Actions> {
   Lane(name: string, index: Expression): Written {
     return { kind: "lane", register: this.symbols.register(name), index };
   }
-  Immediate(mark: string | null, part: Value["part"] | null, value: Expression | number): Value {
-    return { kind: "value", value, part: part ?? "value", hasHash: mark !== null };
+  Immediate(mark: string | null, part: Value["part"] | null, value: Expression | number, start: number): Value {
+    return { kind: "value", value, part: part ?? "value", hasHash: mark !== null, start };
   }
 
   Arguments(first: Argument | null, rest: readonly (Argument | null)[]): readonly (Argument | null)[] {
@@ -174,6 +171,9 @@ export class Actions implements AsmActions<Actions> {
   }
   Assigned(value: Expression): Expression {
     return value;
+  }
+  SizeArguments(name: string, size: Expression): { name: string; size: Expression } {
+    return { name: unquoted(name), size };
   }
   Choice(text: string): string {
     return unquoted(text).toLowerCase();

@@ -34,8 +34,6 @@ export class Operation implements Syntax, Effects {
   readonly takesFlagSuffix: boolean;
   /** Copied for each new instruction: an array that grows takes several times the memory. */
   readonly zeros: readonly number[];
-  /** For each pattern, its operand's position if it is a plain core register, as most are; otherwise -1. */
-  readonly coreOperands: readonly number[];
   private readonly encodingsByFeatures = new Map<number, readonly Encoding[]>();
 
   constructor({ name, syntax, effects, encodings }: OperationRow) {
@@ -46,11 +44,6 @@ export class Operation implements Syntax, Effects {
     this.operands = operands;
     this.patterns = patterns;
     this.zeros = operands.map(() => 0);
-    this.coreOperands = patterns.map((pattern) =>
-      pattern.kind === "operand" && !pattern.writeBack && operands[pattern.position].kind === "core"
-        ? pattern.position
-        : -1,
-    );
     this.flagsRead = effects.flagsRead ?? 0;
     this.flagsWritten = effects.flagsWritten ?? 0;
     this.flagsMaybeWritten = effects.flagsMaybeWritten ?? 0;

@@ -84,6 +84,8 @@ export abstract class GeneratedParser<Actions, Results> {
   end = 0;
   /** The text, a byte per character: 128 for all that is not ASCII, and an end mark. Faster to read than a string. */
   readonly codes: Uint8Array;
+  /** The same, with room to read a whole word at any of them. */
+  readonly words: DataView;
   protected value: unknown = null;
   protected abstract readonly grammarText: string;
   private lineNumber = 1;
@@ -95,11 +97,12 @@ export abstract class GeneratedParser<Actions, Results> {
     readonly file: string,
     protected readonly actions: Actions,
   ) {
-    const codes = Buffer.allocUnsafe(text.length + 1);
+    const codes = Buffer.allocUnsafe(text.length + 4);
     const isAscii = Buffer.byteLength(text) === text.length;
     codes.write(isAscii ? text : text.replace(/[\u0080-\uffff]/g, "\x80"), "latin1");
-    codes[text.length] = END_OF_TEXT;
-    this.codes = new Uint8Array(codes.buffer, codes.byteOffset, codes.length);
+    codes.writeUInt32LE(END_OF_TEXT, text.length);
+    this.codes = new Uint8Array(codes.buffer, codes.byteOffset, text.length + 1);
+    this.words = new DataView(codes.buffer, codes.byteOffset, codes.length);
     this.nextLineStart = this.lineAfter(0);
   }
 

@@ -1,96 +1,119 @@
+/** A line must mean the same whether or not it, or its shape, came before. */
 import { readFileSync } from "node:fs";
 import test from "ava";
 import fc from "fast-check";
-import { LineCache } from "../../src/asm/line-cache.js";
-import { errorsOf, thimbleFile } from "./peers.js";
+import { writeElf } from "../../src/elf/write.js";
+import { errorsOf, objectOf } from "./peers.js";
 
-/** Keeps each line as its own meaning, and returns what was found for each. */
-function lookUp(lines) {
-  const codes = Buffer.from(lines.join(""), "latin1");
-  const cache = new LineCache();
-  let end = 0;
-  return lines.map((line) => {
-    const start = end;
-    end += line.length;
-    const found = cache.find(codes, start);
-    if (found === null) cache.keep(line);
-    return found;
+/** A line that starts with a comment has no shape, and one that is not indented is never looked up. */
+const [CACHED, FRESH] = ["    ", "/**/"];
+
+/** The messages, and then the object that the lines without a message give. */
+function outcomeOf(lines, indentation, cpu, options) {
+  const kept = [...lines];
+  const text = () => kept.map((line) => `${indentation}${line}\n`).join("");
+  const messages = [];
+  for (let errors = errorsOf(text(), cpu, options); errors.length > 0; errors = errorsOf(text(), cpu, options)) {
+    messages.push(...errors);
+    const numbers = errors.map((error) => Number.parseInt(error, 10)).filter((number) => kept[number - 1]);
+    if (numbers.length === 0) return { messages };
+    for (const number of numbers) kept[number - 1] = "";
+  }
+  return { messages, object: Buffer.from(writeElf(objectOf(text(), cpu, options))).toString("hex") };
+}
+
+function checkBothWays(t, lines, cpu = undefined, options = {}) {
+  const fresh = outcomeOf(lines, FRESH, cpu, options);
+  t.deepEqual(outcomeOf(lines, CACHED, cpu, options), fresh);
+  return fresh;
+}
+
+// biome-ignore format: lists
+const choicesByLetter = {
+  r: ["r0", "r1", "r2", "r3", "r4", "r7", "R7", "r8", "r11", "ip", "sp", "lr", "pc", "r15"],
+  s: ["s0", "s1", "s2", "s15", "s30", "s31"],
+  d: ["d0", "d1", "d15"],
+  "#": [0, 1, 2, 3, 4, 7, 8, 16, 31, 32, 33, 124, 255, 256, 257, 288, 1020, 4095, 65535, "010", "0xff00", -1, -4, -255],
+};
+
+/** The line, and then others with some of its registers and numbers changed. */
+function variationsOf(line, seed) {
+  const picks = fc.sample(fc.nat(), { seed, numRuns: 48, unbiased: true });
+  const vary = (word) => {
+    const choices = choicesByLetter[word[0]];
+    const pick = picks.pop() ?? 0;
+    return pick % 3 === 0 ? word : (word[0] === "#" ? "#" : "") + choices[(pick >> 2) % choices.length];
+  };
+  return [line, ...Array.from({ length: 8 }, () => line.replace(/(?<=[ [{-])[rsd]\d+\b|#-?\d+\b/g, vary))];
+}
+
+test("every encoding's line gives the same with other registers and numbers", (t) => {
+  const golden = readFileSync("golden/encodings/gnu-as.s", "utf8").match(/(?<=^\t).*[ [][rsd#]-?\d.*/gm);
+  const lines = [...new Map(golden.map((line) => [line.replace(/\b([rsd]?)\d+/g, "$1"), line])).values()];
+  t.true(lines.length > 300);
+  for (let start = 0; start < lines.length; start += 80) {
+    const varied = lines.slice(start, start + 80).flatMap((line, index) => variationsOf(line, start + index));
+    t.truthy(checkBothWays(t, [".syntax unified", ".cpu cortex-m33", ".fpu fpv5-d16", ...varied]).object);
+  }
+});
+
+// biome-ignore format: a list
+const respelt = [
+  "ldrd r2, [r0, #8]", "strd r4, [r1], #4", "mov r0, r1, lsl #3", "add r0, r1, r2, lsr #3", "adds r0, #4", "adds r0, r1",
+  "ands r0, r1, r0", "muls r0, r1", "negs r0, r1", "add r0, r1, #4", "mov r0, #255", "cmp r0, #-4", "mov r0, r1",
+  "pkhtb r0, r1, r2, asr #4", "ldr r0, [r1, #4]", "ldrexb r0, [r1, #0]", "tbh [r0, r1, lsl #1]", "ldm r0!, {r1}",
+  "movs r0, #4 * 0x0", "movs r0, # 4", "movs r0, #4 @ r1", "movs r0, #4 // r1", "movs r0, #4 /* r1 */", "blx r3",
+  "movw r0, #:lower16:70000", "ldr r0, =4", "add r0, r1; add r2, r3", "it eq\n addeq r0, r1, #1", "vcmp.f32 s0, #0",
+];
+
+for (const [cpu, syntax, ending] of [
+  ["cortex-m7", "unified", ""],
+  ["cortex-m7", "unified", ".addrsig"],
+  ["cortex-m0", "unified", ""],
+  ["cortex-m0", "divided", ""],
+]) {
+  test(`other spellings give the same on ${cpu}, ${syntax}${ending && ", as clang writes"}`, (t) => {
+    const varied = respelt.flatMap((line, index) =>
+      [0, 1, 2].flatMap((round) => variationsOf(line, index * 3 + round)),
+    );
+    // Only a line of its own marks clang's text.
+    const lines = [`.syntax ${syntax}`, ...varied.flatMap((line) => line.split("\n")), `\n${ending}`];
+    t.truthy(checkBothWays(t, lines, cpu).object);
   });
 }
 
-test("a line is found exactly when it came before", (t) => {
-  const line = fc.string({ unit: fc.constantFrom("a", "b"), minLength: 3, maxLength: 9 }).map((text) => `${text}\n`);
-  fc.assert(
-    fc.property(fc.array(line, { minLength: 50, maxLength: 200 }), (lines) => {
-      const expected = lines.map((text, at) => (lines.indexOf(text) < at ? text : null));
-      t.deepEqual(lookUp(lines), expected);
-    }),
-    { seed: 1, numRuns: 30 },
-  );
-});
+// biome-ignore format: a list
+const withSymbols = [
+  "b S", "b S @ far", "b S+N", "b S + N", "b S-N", "b -S", "b .", "b .+N", "beq S", "bl S", "bl S(PLT)", "blx S", "blx R",
+  "cbz R, S", "ldr R, S", "ldr R, S+N", "ldr R, =S", "ldrd R, R, S", "adr R, S", "adr R, #S", "movs R, #S", "movs R, S",
+  ".word S", ".word N", ".word -N", ".word S+N", ".word S-S", ".word S-.", ".word S, N", ".word S(target1)", ".word R",
+  ".short (S-S)/N", ".short N<<N", ".uleb128 N", ".byte N\n.align 2", ".space N*4", ".align 2", ".ascii \"S\"\n.even",
+  ".type S, %function", ".type S, %object", ".type S, object", ".size S, N", ".size S, .-S", ".global S", ".weak S",
+  "L:", "L: nop", "L: @ here", "1:", "b 1b", "count = count + N", ".set moving, .", "alias .req R", ".unreq alias",
+  "b .req", "b S S", "b S!", ".word = N", ".word /**/ = N", ".size S", ".type S, %S",
+];
 
-test("a line with the hash of another is not taken for it", (t) => {
-  // There are more of them than slots.
-  const lines = Array.from({ length: 200_000 }, (_, number) => `\tmovw r0, #${(number * 2654435761) % 2 ** 32}\n`);
-  t.true(lookUp(lines).every((found) => found === null));
-});
-
-test("a line that is not ASCII is never kept, since its codes do not spell it", (t) => {
-  const lines = [' .ascii "\x80"\n', "\t\x80 and more\n"];
-  t.deepEqual(lookUp([...lines, ...lines]), [null, null, null, null]);
-});
-
-test("an opening is found for any last word, until the cache is cleared", (t) => {
-  const lines = ["\tcbz r0, one\n", "\tcbz r0, another\n", "\tcbz r1, one\n"];
-  const cache = new LineCache();
-  const openingOf = (line) => {
-    cache.find(Buffer.from(line), 0);
-    return cache.findOpening();
+test("lines with symbols give the same", (t) => {
+  const fillings = {
+    S: ["near", "far", ".Lnear", "outside", "count", "moving", "alias", "lsl", "r3", "$x", "L"],
+    N: ["0", "2", "4", "8", "0x10", "010", "300"],
+    R: ["r0", "r1", "r8", "alias"],
   };
-  t.is(openingOf(lines[0]), null);
-  cache.keepOpening("r0");
-  t.deepEqual(lines.map(openingOf), ["r0", "r0", null]);
-  cache.clear();
-  t.is(openingOf(lines[1]), null);
-});
-
-test("a tail is found after any opening", (t) => {
-  const cache = new LineCache();
-  const tailOf = (line) => {
-    cache.find(Buffer.from(line), 0);
-    return cache.findTail();
-  };
-  t.is(tailOf("\tldr r0, [r1, #4]\n"), null);
-  cache.keepTail("word");
-  t.deepEqual(["\tstrb r10, [r1, #4]\n", "\tldr r0, [r2, #4]\n"].map(tailOf), ["word", null]);
-});
-
-const unified = (lines, indentation) => `.syntax unified\n${lines.map((line) => indentation + line).join("\n")}\n`;
-
-test("lines mean the same whether or not their parts came before", (t) => {
-  // biome-ignore format: a list
-  const line = fc.constantFrom(
-    "b near", "b far", "b outside", "b near @ far", "b near + 2", "b .", "beq near", "beq far", "bl near", "bl moving",
-    "blx near", "blx r3", "ldr r0, near", "ldr r0, [r1, #4]", "ldr r8, [r1, #4]", "ldr r0, =moving", "adr r0, near",
-    "adds r0, r1", "adds r0, r1, #1", "adds r0, #-4", "adds r0, r1; nop", "movs r0, #count", "count = count + 1",
-    ".set moving, .", ".space 100", ".align 2", ".word -1, near",
-  );
+  const line = fc.tuple(fc.nat(), fc.infiniteStream(fc.nat())).map(([choice, picks]) => ({ choice, picks }));
+  const shapes = fc.array(fc.constantFrom(...withSymbols), { minLength: 6, maxLength: 10 });
+  const ending = [".align 2", "near:", ".Lnear:", ".space 3000", "far:"];
+  let objectCount = 0;
   fc.assert(
-    fc.property(fc.array(line, { minLength: 30, maxLength: 60 }), (lines) => {
-      const whole = ["count = 0", "moving = 4", ...lines, ".align 2", "near:", ".space 3000", "far:"];
-      // A line that starts in the first column is never looked up.
-      const [cached, fresh] = ["\t", ""].map((indentation) => readFileSync(thimbleFile(unified(whole, indentation))));
-      t.deepEqual(cached, fresh);
+    fc.property(shapes, fc.array(line, { minLength: 40, maxLength: 60 }), fc.boolean(), (few, chosen, implicitIt) => {
+      const lines = chosen.flatMap(({ choice, picks }) => {
+        const fill = (letter) => fillings[letter][picks.next().value % fillings[letter].length];
+        const filled = few[choice % few.length].replace(/\b[SNR]\b/g, fill);
+        return filled.replace(/\bL\b/g, () => `label${picks.next().value % 20}`).split("\n");
+      });
+      const whole = [".syntax unified", "count = 0", "moving = 4", ...lines, ...ending];
+      if (checkBothWays(t, whole, undefined, { implicitIt }).object) objectCount++;
     }),
-    { seed: 1, numRuns: 40 },
+    { seed: 1, numRuns: 150, unbiased: true },
   );
-});
-
-test("a fault after a known opening is reported as in a new line", (t) => {
-  const known = ["b one", "b two", "adds r0, #1", "adds r0, r1"];
-  for (const wrong of ["b .req", "b one two", "adds r0,", "adds r0, [", "adds r0, #09", "adds r0, {r1}"]) {
-    const [after, alone] = [known, known.map(() => "")].map((lines) => errorsOf(unified([...lines, wrong], "\t")));
-    t.deepEqual(after, alone);
-    t.is(after.length, 1);
-  }
+  t.true(objectCount > 75, `${objectCount} objects`);
 });

@@ -8,7 +8,11 @@ import type { Argument, Written } from "../syntax.js";
  * It starts after its name, and reads to the end of the statement. It may return its work instead of doing it, so that
  * an identical line need not be read again.
  */
-export type Directive = (assembler: Assembler, name: string) => undefined | (() => void);
+export interface Directive {
+  (assembler: Assembler, name: string): undefined | (() => void);
+  /** Does the same from the holes of any line of the current shape, whose arguments are at `start` here; or null. */
+  readonly prepare?: (assembler: Assembler, start: number) => Directive | null;
+}
 export type Directives = Readonly<Record<string, Directive>>;
 
 export const MAX_WORD = 0xffffffff;
@@ -104,6 +108,10 @@ export class Arguments {
 
 export function readArguments(assembler: Assembler, directive: string, most?: number): Arguments {
   return new Arguments(assembler, directive, assembler.read("Arguments"), most);
+}
+
+export function withPreparation(directive: Directive, prepare: Directive["prepare"]): Directive {
+  return Object.assign(directive, { prepare });
 }
 
 /** A directive that takes at most `most` plain arguments. */

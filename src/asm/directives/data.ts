@@ -7,7 +7,15 @@ import type { Assembler } from "../assembler.js";
 import { UNKNOWN_SIZE } from "../output.js";
 import { Relocated } from "../syntax.js";
 import { floatBits } from "../text.js";
-import { type Arguments, type Directive, type Directives, forEach, MAX_WORD, taking } from "./arguments.js";
+import {
+  type Arguments,
+  type Directive,
+  type Directives,
+  forEach,
+  MAX_WORD,
+  taking,
+  withPreparation,
+} from "./arguments.js";
 
 const MAX_ALIGNMENT_POWER = 28;
 
@@ -47,7 +55,7 @@ function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes
 
 /** Adds each item before it reads the next. */
 function dataList(add: (assembler: Assembler, datum: Expression | Relocated) => void): Directive {
-  return (assembler) => {
+  const readList: Directive = (assembler) => {
     for (let isFirst = true; ; isFirst = false) {
       const next = assembler.read("NextDatum");
       if (!next) return;
@@ -56,6 +64,14 @@ function dataList(add: (assembler: Assembler, datum: Expression | Relocated) => 
       if (next.isLast) return;
     }
   };
+  return withPreparation(readList, (assembler, start) => {
+    const evaluate = assembler.patterns.evaluatorOf(assembler.patterns.read("Assigned", start));
+    if (!evaluate) return null;
+    return () => {
+      const value = evaluate();
+      return typeof value === "bigint" ? () => add(assembler, value) : void add(assembler, value);
+    };
+  });
 }
 
 function integers(sizeBytes: number): Directive {

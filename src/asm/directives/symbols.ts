@@ -3,7 +3,7 @@ import { assemblyWord } from "../../ir/references.js";
 import type { Expression, Label } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import type { Assembler } from "../assembler.js";
-import { type Arguments, type Directives, forEach, MAX_WORD, taking } from "./arguments.js";
+import { type Arguments, type Directives, forEach, MAX_WORD, taking, withPreparation } from "./arguments.js";
 import { addFill, advanceTo, alignmentIn } from "./data.js";
 
 // biome-ignore format: a table
@@ -72,6 +72,39 @@ function declareCommon(assembler: Assembler, given: Arguments, directive: string
   label.type = "object";
 }
 
+const setType = withPreparation(
+  (assembler) => {
+    const { name, type } = assembler.read("TypeArguments");
+    const known = typesByName.get(type.toLowerCase());
+    if (!known)
+      throw new InputError(`unknown symbol type \`${type}\`; choose from %function, %object, %tls_object, %notype`);
+    assembler.symbols.label(name).type = known;
+  },
+  ({ patterns, lineCache }, start) => {
+    const { name = "", type = "" } = patterns.read("TypeArguments", start) ?? {};
+    const hole = patterns.symbolHoleOf(name);
+    const known = typesByName.get(type.toLowerCase());
+    if (hole < 0 || !known) return null;
+    return () => {
+      lineCache.labelIn(hole).type = known;
+    };
+  },
+);
+
+const setSize = withPreparation(
+  (assembler) => {
+    const { name, size } = assembler.read("SizeArguments");
+    if (name === "" || name === ".") throw new InputError("argument 1 of `.size` must be a symbol");
+    assembler.program.sizes.set(assembler.symbols.label(name), size);
+  },
+  ({ patterns, lineCache, program }, start) => {
+    const { name = "", size } = patterns.read("SizeArguments", start) ?? {};
+    const hole = patterns.symbolHoleOf(name);
+    const value = patterns.evaluatorOf(size);
+    return hole < 0 || !value ? null : () => void program.sizes.set(lineCache.labelIn(hole), value());
+  },
+);
+
 export const symbolDirectives: Directives = {
   ".global .globl": forEach((_, given, position) => {
     const label = given.label(position);
@@ -105,14 +138,8 @@ export const symbolDirectives: Directives = {
     if (given.has(0)) given.label(0).type = "function";
     else assembler.nextLabelIsFunction = true;
   }),
-  ".type": (assembler) => {
-    const { name, type } = assembler.read("TypeArguments");
-    const known = typesByName.get(type.toLowerCase());
-    if (!known)
-      throw new InputError(`unknown symbol type \`${type}\`; choose from %function, %object, %tls_object, %notype`);
-    assembler.symbols.label(name).type = known;
-  },
-  ".size": taking(2, ({ program }, given) => void program.sizes.set(given.label(0), given.expression(1))),
+  ".type": setType,
+  ".size": setSize,
   ".comm .common .lcomm": taking(3, declareCommon),
   ".unreq": forEach((assembler, given, position) => {
     if (!assembler.symbols.removeRegisterAlias(given.name(position))) given.refuse(position, "a name made by `.req`");

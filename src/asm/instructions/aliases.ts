@@ -17,12 +17,12 @@ const registerIn = (written: Written | undefined): number => (written?.kind === 
 const isZeroShift = (written: Written | undefined): boolean =>
   written?.kind === "shift" && written.amount.kind === "value" && written.amount.value === 0n;
 
-const word = (name: string, register: number): Written => ({
+const word = (name: string, register: number, start = -1): Written => ({
   kind: "word",
   name,
   register,
   writeBack: false,
-  start: -1,
+  start,
 });
 
 function spelt(stem: string, ...written: Written[]): Spelling {
@@ -54,10 +54,15 @@ const markedAddress: Respelling = (written, stem) => {
 };
 
 const impliedPair: Respelling = (written, stem) => {
-  if (written.length < 2) return null;
-  const register = registerIn(written[0]) + 1;
-  if (register === 0 || register > LR || registerIn(written[1]) >= 0) return null;
-  return spelt(stem, written[0], word(registerName(register), register), ...written.slice(1));
+  const [first, second] = written;
+  if (!second || first.kind !== "word" || first.register < 0 || first.register >= LR || registerIn(second) >= 0)
+    return null;
+  return spelt(
+    stem,
+    first,
+    word(registerName(first.register + 1), first.register + 1, first.start),
+    ...written.slice(1),
+  );
 };
 
 /** There is no Arm state to change to. */

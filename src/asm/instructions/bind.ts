@@ -7,8 +7,10 @@ import type { Expression, SymbolicOperand } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { D0, PC, S0 } from "../../target/registers.js";
 import type { Symbols } from "../symbols.js";
-import type { Value, Written } from "../syntax.js";
+import type { Value, Word, Written } from "../syntax.js";
 import { floatBits } from "../text.js";
+
+export const MAX_SHIFT = 32;
 
 export function coreMask(registers: readonly number[]): number {
   let mask = 0;
@@ -31,6 +33,12 @@ function registerKind(register: number): Operand["kind"] | null {
   return register >= D0 ? "double" : register >= S0 ? "single" : register >= 0 ? "core" : null;
 }
 
+/** An operand that goes up and down with the register or number written at `start`. */
+export interface OperandSource {
+  readonly position: number;
+  readonly start: number;
+}
+
 /** Each method returns whether the shape matches. */
 export class Binding {
   operands: number[] = [];
@@ -38,26 +46,19 @@ export class Binding {
   symbolic: SymbolicOperand[] = [];
   /** What follows `=`. */
   pooled: Expression | number | null = null;
+  sources: OperandSource[] = [];
 
   constructor(private readonly symbols: Symbols) {}
 
   bind(operation: Operation, written: readonly Written[]): boolean {
     const { patterns } = operation;
     if (written.length > patterns.length) return false;
-    const operands = operation.zeros.slice();
-    this.operands = operands;
-    if (this.symbolic.length > 0) this.symbolic = [];
+    this.operands = operation.zeros.slice();
+    this.symbolic = [];
     this.pooled = null;
-    const { coreOperands } = operation;
-    for (let index = 0; index < written.length; index++) {
-      const given = written[index];
-      const position = coreOperands[index];
-      if (position < 0) {
-        if (!this.pattern(operation, patterns[index], given)) return false;
-      } else if (given.kind === "word" && given.register >= 0 && given.register < S0 && !given.writeBack)
-        operands[position] = given.register;
-      else return false;
-    }
+    this.sources = [];
+    for (let index = 0; index < written.length; index++)
+      if (!this.pattern(operation, patterns[index], written[index])) return false;
     for (let index = written.length; index < patterns.length; index++)
       if (!this.omitted(operation, patterns[index])) return false;
     return true;
@@ -118,7 +119,9 @@ export class Binding {
       case "single":
       case "double":
         return (
-          written.kind === "word" && registerKind(written.register) === kind && this.set(position, written.register)
+          written.kind === "word" &&
+          registerKind(written.register) === kind &&
+          this.copy(position, written.register, written)
         );
       case "immediate":
         return this.immediate(position, written);
@@ -156,7 +159,7 @@ export class Binding {
       written.kind === "word" &&
       !written.writeBack &&
       registerKind(written.register) === kind &&
-      this.set(position, written.register)
+      this.copy(position, written.register, written)
     );
   }
 
@@ -173,7 +176,7 @@ export class Binding {
 
   private immediate(position: number, written: Written): boolean {
     if (written.kind === "value" && typeof written.value === "bigint")
-      return this.set(position, partOf(wordOf(written.value), written.part));
+      return this.copy(position, partOf(wordOf(written.value), written.part), written);
     const expression = this.expressionIn(written);
     return expression !== null && this.number(position, expression, written.kind === "value" ? written.part : "value");
   }
@@ -192,7 +195,7 @@ export class Binding {
       return written.name.toLowerCase() === "rrx" && this.set(position, shiftOperand(ShiftKind.rrx, 0));
     if (written.kind !== "shift" || !this.immediate(position, written.amount)) return false;
     const amount = this.operands[position];
-    if (amount < 0 || amount > 32) throw new InputError(`a shift by ${amount} is beyond 0–32`);
+    if (amount < 0 || amount > MAX_SHIFT) throw new InputError(`a shift by ${amount} is beyond 0–${MAX_SHIFT}`);
     const isKnown = this.symbolic.at(-1)?.position !== position;
     return this.set(position, isKnown && amount === 0 ? 0 : shiftOperand(written.shiftKind, isKnown ? amount : 1));
   }
@@ -237,6 +240,11 @@ export class Binding {
         !this.symbols.isNamed(written.name)
       ) && this.label(position, written)
     );
+  }
+
+  private copy(position: number, value: number, { start }: Word | Value): true {
+    this.sources.push({ position, start });
+    return this.set(position, value);
   }
 
   private set(position: number, value: number): true {

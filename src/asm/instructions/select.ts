@@ -8,10 +8,11 @@ import type { Expression, SymbolicOperand } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { Feature, has, type Target } from "../../target/target.js";
 import type { Dialect } from "../options.js";
+import { UNKNOWN_SIZE } from "../output.js";
 import type { Symbols } from "../symbols.js";
 import type { Written } from "../syntax.js";
 import { changed, equivalentOf, hasShorthand } from "./aliases.js";
-import { Binding } from "./bind.js";
+import { Binding, type OperandSource } from "./bind.js";
 import type { Mnemonic } from "./mnemonics.js";
 import { whyNoShape } from "./shapes.js";
 
@@ -33,6 +34,23 @@ export interface Selection {
   readonly pooled: Expression | number | null;
 }
 
+/** An instruction before its encoding is chosen. */
+export interface Draft {
+  readonly instruction: Instruction;
+  /** Whether the destination was left out. */
+  readonly isShort: boolean;
+  readonly sources: readonly OperandSource[];
+}
+
+const noSymbols: readonly SymbolicOperand[] = [];
+
+/** A size that no operand's value can change, or `UNKNOWN_SIZE`. */
+export function certainSize({ instruction, form }: Selection, target: Target): number {
+  if (form.bytes === 4 || instruction.widthBytes !== 0) return form.bytes;
+  const forms = form.operation.encodingsOn(target);
+  return forms[forms.length - 1].bytes === 2 ? 2 : UNKNOWN_SIZE;
+}
+
 /** Divided syntax has no `s`: on low registers a mnemonic means its 16-bit encoding, which sets the flags. */
 function divided(instruction: Instruction, operation: Operation, { spelling }: Mnemonic): Instruction {
   const { operands } = instruction;
@@ -52,6 +70,8 @@ function looksWide({ name, operands }: Operation, { stem }: Mnemonic, written: r
 }
 
 export class Selector {
+  /** Of the last selection, if any operands of the same kinds would have been tried that way first. */
+  firstDraft: Draft | null = null;
   private readonly binding: Binding;
 
   constructor(
@@ -74,11 +94,19 @@ export class Selector {
       if (isShort && (misfit || written.length < 2 || !hasShorthand(operation))) continue;
       if (!this.binding.bind(operation, isShort ? lengthened(operation, written) : written)) continue;
       const instruction = this.instructionFor(operation, request, written);
-      const selection = this.encodingFor(instruction, request, isShort);
+      const { symbolic, pooled, sources } = this.binding;
+      const selection = this.encodingFor(instruction, request, isShort, symbolic, pooled);
+      // In divided syntax the registers decide what a mnemonic means.
+      this.firstDraft = !misfit && request.isUnified && pooled === null ? { instruction, isShort, sources } : null;
       if (selection) return selection;
       misfit = instruction;
     }
     throw new InputError(misfit ? whyNoEncoding(misfit, request) : whyNoShape(mnemonic, operations, written));
+  }
+
+  /** Null if the draft has no encoding with these operands. */
+  selectAgain({ instruction, isShort }: Draft, operands: readonly number[], request: Request): Selection | null {
+    return this.encodingFor(changed(instruction, instruction.operation, operands), request, isShort, noSymbols, null);
   }
 
   /** Whether to follow GNU as where it passes over a narrow encoding. */
@@ -133,9 +161,14 @@ export class Selector {
     return isWide ? wide : changed(instruction, operation.name, operands, widthBytes);
   }
 
-  private encodingFor(written: Instruction, request: Request, isShort: boolean): Selection | null {
+  private encodingFor(
+    written: Instruction,
+    request: Request,
+    isShort: boolean,
+    symbolic: Selection["symbolic"],
+    pooled: Selection["pooled"],
+  ): Selection | null {
     const { target } = request;
-    const { symbolic, pooled } = this.binding;
     let instruction = written;
     let form = chooseEncoding(instruction, target);
     const equivalent = form?.bytes === 2 || symbolic.length > 0 ? null : equivalentOf(instruction);

@@ -1,0 +1,81 @@
+/** Templates for the lines that have the shape of the instruction just read. Each is null unless it can use every hole. */
+import { Condition } from "../../isa/instruction.js";
+import { operandsOf } from "../../isa/operations.js";
+import { Label } from "../../layout/program.js";
+import type { Assembler } from "../assembler.js";
+import type { Template } from "../line-cache.js";
+import { Hole } from "../line-shape.js";
+import { MAX_SHIFT } from "./bind.js";
+import { LabelInstruction } from "./label-uses.js";
+import type { Request, Selection, Selector } from "./select.js";
+
+/** An operand that is one word, perhaps after `#` and a sign. */
+const plainOperand = /(#?-?)\w+[ \t\r]*(?:[,\]@\n]|\/\/)/y;
+
+/** For an instruction on registers and numbers. */
+export function valueTemplate(assembler: Assembler, selector: Selector, request: Request): Template | null {
+  const { instructions, lineCache, options } = assembler;
+  const { shape, parser } = lineCache;
+  const draft = selector.firstDraft;
+  if (!draft || shape.holeCount === 0) return null;
+  const { values } = shape;
+  const kinds = operandsOf(draft.instruction.operation).operands;
+  const bases = draft.instruction.operands.slice();
+  const fillings: {
+    readonly position: number;
+    readonly hole: number;
+    readonly sign: number;
+    readonly isShift: boolean;
+  }[] = [];
+  for (const { position, start } of draft.sources) {
+    plainOperand.lastIndex = start;
+    const prefix = start < 0 ? undefined : plainOperand.exec(parser.text)?.[1];
+    const hole = prefix === undefined ? -1 : shape.holeAt(start + prefix.length);
+    if (hole < 0 || shape.kinds[hole] === Hole.symbol) continue;
+    const sign = prefix?.endsWith("-") ? -1 : 1;
+    bases[position] -= sign * values[hole];
+    fillings.push({ position, hole, sign, isShift: kinds[position].kind === "shift" });
+  }
+  if (new Set(fillings.map(({ hole }) => hole)).size < shape.holeCount) return null;
+  return () => {
+    const operands = bases.slice();
+    for (let index = 0; index < fillings.length; index++) {
+      const { position, hole, sign, isShift } = fillings[index];
+      if (isShift && values[hole] > MAX_SHIFT) return undefined;
+      operands[position] += sign * values[hole];
+    }
+    const selection = selector.selectAgain(draft, operands, request);
+    if (selection === null) return undefined;
+    const bits = instructions.addKnown(selection, request.target);
+    return options.keepsProvenance ? null : bits;
+  };
+}
+
+/** For an instruction whose last operand starts with a label, and is alone or after one register. */
+export function labelTemplate(assembler: Assembler, selection: Selection, request: Request): Template | null {
+  const { lineCache, options, patterns, symbols } = assembler;
+  const { mnemonic, written, target } = request;
+  const { shape } = lineCache;
+  const [{ use, expression }] = selection.symbolic;
+  const last = written[written.length - 1];
+  if (use !== "label" || typeof expression === "bigint" || (last.kind !== "word" && last.kind !== "value")) return null;
+  // A conditional branch may join an implicit IT block, so it depends on what precedes it.
+  if ((options.implicitIt && mnemonic.condition !== Condition.al) || symbols.hasRegisterAliases) return null;
+  const hole = shape.holeAt(last.start);
+  if (shape.kinds[hole] !== Hole.symbol || hole !== (shape.kinds[0] < Hole.number ? 1 : 0)) return null;
+  const evaluate = patterns.evaluatorOf(patterns.read("Assigned", last.start));
+  if (!evaluate) return null;
+  const instruction = new LabelInstruction(assembler, selection, target);
+  const isCall = last.kind === "word" && selection.instruction.operation === "bl";
+  return () => {
+    const address = evaluate();
+    if (typeof address === "bigint") return undefined;
+    instruction.add(address);
+    // Only calls repeat enough to be worth keeping.
+    return isCall && address instanceof Label ? repetition(assembler, instruction, address) : null;
+  };
+}
+
+function repetition({ symbols }: Assembler, instruction: LabelInstruction, label: Label): () => void {
+  return () => instruction.add(symbols.referAgain(label));
+}
