@@ -6,9 +6,9 @@ import { D0, PC, S0 } from "../target/registers.js";
 import { standardRegisters } from "./symbols.js";
 import { MAX_TEXT_BYTES } from "./text-table.js";
 
-/** These stand in a shape for its holes. */
-export const Hole = { none: 0, core: 1, single: 2, double: 3, number: 4, symbol: 5 } as const;
-
+const NO_HOLE = 0;
+const NUMBER_HOLE = 4;
+const SYMBOL_HOLE = 5;
 const TAB = 9;
 const NEWLINE = 10;
 const SPACE = 32;
@@ -29,20 +29,30 @@ const OTHER_NAME_CHARACTER = 36;
 const PUNCTUATION = 37;
 /** What follows one of these may be a string, a comment, a macro's parameter or another statement. */
 const STOP = 38;
+
+/** These stand in a shape for its holes. Registers come first. */
+export const Hole = { core: 1, single: 2, double: 3, number: NUMBER_HOLE, symbol: SYMBOL_HOLE } as const;
+
 const characterKinds = Uint8Array.from({ length: 256 }, (_, code) => {
   const character = String.fromCharCode(code);
   if (/[\w.$]/.test(character)) return /[_.$]/.test(character) ? OTHER_NAME_CHARACTER : Number.parseInt(character, 36);
   return /[\t\r -~]/.test(character) && !/["'\\;@]/.test(character) ? PUNCTUATION : STOP;
 });
 
-/** Words of up to four characters that are no symbols, packed, each with its register or else `pc`. */
+/** Words of up to four characters that are no symbols, packed, each with its kind of hole and above that its register. */
 function reservedWords(): Map<number, number> {
-  const words = [
-    ...standardRegisters(),
-    ...[".", ".req", "lsl", "asl", "lsr", "asr", "ror"].map((word) => [word, PC] as const),
-  ];
-  const packed = (word: string): number => Buffer.from(word).reduce((bits, code) => (bits << 8) | code, 0);
-  return new Map(words.map(([word, register]) => [packed(word) | LOWER_CASE_BITS, register]));
+  const words = new Map<number, number>();
+  const add = (word: string, meaning: number): void => {
+    let packed = 0;
+    for (let index = 0; index < word.length; index++) packed = (packed << 8) | word.charCodeAt(index);
+    words.set(packed | LOWER_CASE_BITS, meaning);
+  };
+  standardRegisters().forEach((register, name) => {
+    const kind = register < S0 ? Hole.core : register < D0 ? Hole.single : Hole.double;
+    add(name, register === PC ? NO_HOLE : (register << 8) | kind);
+  });
+  for (const word of [".", ".req", "lsl", "asl", "lsr", "asr", "ror"]) add(word, NO_HOLE);
+  return words;
 }
 
 export class LineShape {
@@ -68,7 +78,7 @@ export class LineShape {
 
   /** The line must end within `MAX_TEXT_BYTES`. Returns false if it has no shape. */
   scan(codes: Uint8Array, lineStart: number): boolean {
-    const { bytes, kinds, values, starts, ends } = this;
+    const { bytes, kinds, values, starts, ends, reserved } = this;
     let length = 0;
     let count = 0;
     let hasSymbol = false;
@@ -79,9 +89,11 @@ export class LineShape {
     if (characterKinds[code] >= PUNCTUATION) return false;
     for (let first = characterKinds[code]; first !== STOP; first = characterKinds[code]) {
       if (first === PUNCTUATION) {
-        if (code === SLASH && (codes[at + 1] === SLASH || codes[at + 1] === STAR)) break;
+        const next = codes[at + 1];
+        if ((next === SLASH || next === STAR) && code === SLASH) break;
         bytes[length++] = code;
-        code = codes[++at];
+        code = next;
+        at++;
         continue;
       }
       let start = at;
@@ -90,21 +102,23 @@ export class LineShape {
         packed = (packed << 8) | code;
         code = codes[++at];
       } while (characterKinds[code] < PUNCTUATION);
-      let kind: number = Hole.none;
+      let kind = NO_HOLE;
       let value = 0;
       if (first < 10) {
         value = start === firstWord ? 0 : numberIn(codes, start, at);
-        if (value > 0) kind = Hole.number;
+        if (value > 0) kind = NUMBER_HOLE;
       } else if (start === firstWord ? code === COLON : codes[start - 1] !== PERCENT) {
-        value = at - start > 4 ? -1 : (this.reserved.get(packed | LOWER_CASE_BITS) ?? -1);
-        if (value < 0) kind = codes[start] === DOLLAR ? Hole.none : Hole.symbol;
-        else if (value !== PC) kind = value < S0 ? Hole.core : value < D0 ? Hole.single : Hole.double;
+        const meaning = at - start > 4 ? undefined : reserved.get(packed | LOWER_CASE_BITS);
+        if (meaning !== undefined) {
+          kind = meaning & 0xff;
+          value = meaning >> 8;
+        } else if (codes[start] !== DOLLAR) kind = SYMBOL_HOLE;
       }
-      if (kind === Hole.none) {
+      if (kind === NO_HOLE) {
         while (start < at) bytes[length++] = codes[start++];
         continue;
       }
-      if (kind === Hole.symbol) hasSymbol = true;
+      if (kind === SYMBOL_HOLE) hasSymbol = true;
       bytes[length++] = kind;
       kinds[count] = kind;
       values[count] = value;
@@ -115,7 +129,7 @@ export class LineShape {
     this.end = at;
     bytes[length++] = this.isWhole ? NEWLINE : code;
     // An instruction that names a label is prepared for its one register.
-    if (hasSymbol && kinds[0] < Hole.number) bytes[length++] = values[0];
+    if (hasSymbol && kinds[0] < NUMBER_HOLE) bytes[length++] = values[0];
     this.length = length;
     this.holeCount = count;
     // Straight after the first word, a comment may hide the `=` or `:` that says what it is.

@@ -7,6 +7,7 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
+import { findDestinations } from "./passages.js";
 import { FarWay, Piece, Row } from "./pieces.js";
 import type { Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
@@ -161,6 +162,7 @@ export function layOut(program: Program): ObjectFile {
   const addresses = new Addresses(program);
   const rows = program.sections.map((section) => new Row(section, program.target));
   const plans = rows.flatMap((row) => buildRow(row, addresses));
+  for (const row of rows) findDestinations(row, addresses);
   for (const plan of plans) plan();
   settleAll(rows, addresses);
   checkSizes(rows);

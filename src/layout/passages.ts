@@ -2,7 +2,7 @@
  * Most of an assembly file is known bytes, with labels and instructions that name a label among them. Such a passage is
  * one piece, and each of those is only a mark in it.
  */
-import { chooseEncoding, encodeAs } from "../isa/encode.js";
+import { chooseEncoding, encodeAs, writeInstruction } from "../isa/encode.js";
 import type { Encoding } from "../isa/encoding.js";
 import type { Instruction } from "../isa/instruction.js";
 import { InputError } from "../support/errors.js";
@@ -11,7 +11,6 @@ import type { Addresses } from "./addresses.js";
 import { type Position, type Row, type Site, withOperand } from "./pieces.js";
 import { type Expression, Label, type Provenance, type SourceItem } from "./program.js";
 import {
-  baseOf,
   encodeStatement,
   isBranchOperand,
   labelOperand,
@@ -25,12 +24,18 @@ export type Passage = Extract<SourceItem, { kind: "passage" }>;
 
 /** A distance that every form can hold. */
 const SHORT_DISTANCE_BYTES = 4;
+const MAX_ADDEND_BYTES = 1n << 24n;
 
 /** What instructions that differ only in their label have in common. */
 export class LabelUse {
   readonly isBranch: boolean;
   readonly leastBytes: number;
   readonly mayWiden: boolean;
+  /** The bits of its own offset that its distance does not count from; a distance with none of them set is aligned. */
+  readonly finerBits: number;
+  /** Every aligned distance between these has been found to suit the 16-bit form. */
+  leastReachBytes = SHORT_DISTANCE_BYTES;
+  mostReachBytes = SHORT_DISTANCE_BYTES;
   private readonly narrow: Encoding | null;
   private readonly wide: Encoding | null;
   private readonly narrowBits: number;
@@ -47,6 +52,7 @@ export class LabelUse {
   ) {
     const [narrow, wide] = [2, 4].map((bytes) => withOperand(instruction, position, SHORT_DISTANCE_BYTES, bytes));
     this.isBranch = isBranchOperand(instruction, position);
+    this.finerBits = this.isBranch ? 1 : 3;
     this.narrow = instruction.widthBytes === 4 ? null : chooseEncoding(narrow, target);
     this.wide = instruction.widthBytes === 2 ? null : chooseEncoding(wide, target);
     this.narrowBits = this.narrow ? encodeAs(this.narrow, narrow) | 0 : 0;
@@ -64,7 +70,10 @@ export class LabelUse {
   }
 
   reachesNarrowly(distanceBytes: number): boolean {
-    return this.narrow !== null && this.narrow.codecs[this.position].encode(distanceBytes, this.operands) >= 0;
+    if (this.narrow === null || this.narrow.codecs[this.position].encode(distanceBytes, this.operands) < 0) return false;
+    this.leastReachBytes = Math.min(this.leastReachBytes, distanceBytes);
+    this.mostReachBytes = Math.max(this.mostReachBytes, distanceBytes);
+    return true;
   }
 
   /** -1 if the usual form of that size does not reach. */
@@ -92,9 +101,9 @@ export class Mark {
   row: Row | null = null;
   offsetBytes = 0;
   sizeBytes = 0;
-  /** Where a branch leads, and how far on that was when the 16-bit form was last seen to reach. */
+  /** Where its label is, if that is local and in the same section, and the number added to it. */
   destination: Position | null = null;
-  reachedBytes = 0;
+  addendBytes = 0;
 
   constructor(
     /** It comes before this one of the passage's `bytes`, which have no room for it. */
@@ -111,11 +120,11 @@ export class Mark {
 }
 
 /** What `startPassage` makes of every mark. */
-export type PlacedMark = Mark & Site;
+type PlacedMark = Mark & Site;
+export type PlacedUse = PlacedMark & { readonly use: LabelUse };
 
 /** Defines its labels, and gives its instructions their least sizes. */
 export function startPassage({ marks }: Passage, row: Row, addresses: Addresses): void {
-  const { narrowUses } = row;
   for (let index = 0; index < marks.length; index++) {
     const mark = marks[index] as PlacedMark;
     mark.row = row;
@@ -123,37 +132,30 @@ export function startPassage({ marks }: Passage, row: Row, addresses: Addresses)
     if (use === null) addresses.place(mark.expression as Label, mark);
     else {
       mark.sizeBytes = use.leastBytes;
-      mark.destination = null;
-      if (use.mayWiden) narrowUses.push(mark);
+      row.labelUses.push(mark as PlacedUse);
     }
   }
 }
 
-/** The short way, for a local label of the same section, perhaps plus a number; otherwise null. */
-function nearDistance(mark: PlacedMark, use: LabelUse, addresses: Addresses): number | null {
-  let label = mark.expression;
-  let addend = 0;
-  if (!(label instanceof Label)) {
-    if (typeof label === "bigint" || label.operator !== "+" || typeof label.right !== "bigint") return null;
-    addend = Number(label.right);
-    label = label.left;
-    if (!(label instanceof Label)) return null;
+/** Once every label has its place. */
+export function findDestinations({ labelUses, narrowUses }: Row, addresses: Addresses): void {
+  for (let index = 0; index < labelUses.length; index++) {
+    const mark = labelUses[index];
+    const { expression } = mark;
+    const isSum = typeof expression === "object" && !(expression instanceof Label) && expression.operator === "+";
+    const addend = isSum ? expression.right : null;
+    const label = isSum && typeof addend === "bigint" && addend >= 0n && addend < MAX_ADDEND_BYTES ? expression.left : expression;
+    const place = label instanceof Label && label.binding === "local" ? addresses.placeOf(label) : null;
+    mark.destination = place !== null && place.row === mark.row ? place : null;
+    mark.addendBytes = label === expression ? 0 : Number(addend);
+    if (mark.use.mayWiden) narrowUses.push(mark);
   }
-  const place = addresses.placeOf(label);
-  if (place === null || place.row !== mark.row || label.binding !== "local") return null;
-  return place.offsetBytes + addend - baseOf(mark.offsetBytes, use.isBranch);
 }
 
-function mustWiden(mark: PlacedMark, use: LabelUse, addresses: Addresses): boolean {
-  const distanceBytes = nearDistance(mark, use, addresses);
-  if (distanceBytes !== null) {
-    const destination = use.isBranch && mark.expression instanceof Label ? mark.expression.place : null;
-    mark.destination = destination;
-    mark.reachedBytes = destination === null ? 0 : destination.offsetBytes - mark.offsetBytes;
-    return !use.reachesNarrowly(distanceBytes);
-  }
+/** For a mark with no destination. */
+function needsWideForm(mark: PlacedUse, addresses: Addresses): boolean {
   try {
-    if (needsWidening(use.statement(mark.expression, null), mark, addresses)) return true;
+    if (needsWidening(mark.use.statement(mark.expression, null), mark, addresses)) return true;
   } catch (error) {
     // Faults wait until it is written.
     if (!(error instanceof InputError)) throw error;
@@ -169,45 +171,49 @@ export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
   for (let index = 0; index < count; index++) {
     const mark = narrowUses[index];
     const { destination, use } = mark;
-    const isAsBefore = destination !== null && destination.offsetBytes - mark.offsetBytes === mark.reachedBytes;
-    if (!isAsBefore && use !== null && mustWiden(mark, use, addresses)) mark.sizeBytes = 4;
-    else narrowUses[keptCount++] = mark;
+    let reaches: boolean;
+    if (destination === null) reaches = !needsWideForm(mark, addresses);
+    else {
+      const { finerBits } = use;
+      const distanceBytes = destination.offsetBytes + mark.addendBytes - ((mark.offsetBytes + 4) & ~finerBits);
+      reaches =
+        (distanceBytes >= use.leastReachBytes && distanceBytes <= use.mostReachBytes && (distanceBytes & finerBits) === 0) ||
+        use.reachesNarrowly(distanceBytes);
+    }
+    if (reaches) narrowUses[keptCount++] = mark;
+    else mark.sizeBytes = 4;
   }
   narrowUses.length = keptCount;
   return keptCount < count;
 }
 
-function bitsOf(mark: PlacedMark, use: LabelUse, writer: Writer): number {
-  const { expression, sizeBytes, offsetBytes, destination } = mark;
+function bitsOf(mark: PlacedUse, writer: Writer): number {
+  const { use, expression, sizeBytes, offsetBytes, destination } = mark;
   if (offsetBytes & 1) throw oddAddress();
+  writer.offsetBytes = offsetBytes;
   const distanceBytes =
     destination !== null
-      ? destination.offsetBytes - baseOf(offsetBytes, true)
-      : (nearDistance(mark, use, writer.addresses) ??
-        labelOperand(use.instruction, use.position, expression, mark, writer));
+      ? destination.offsetBytes + mark.addendBytes - ((offsetBytes + 4) & ~use.finerBits)
+      : labelOperand(use.instruction, use.position, expression, mark, writer);
   const bits = use.bitsFor(distanceBytes, sizeBytes);
   return bits < 0 ? encodeStatement(use.statement(expression, null), distanceBytes, sizeBytes) : bits;
 }
 
-export function writePassage({ bytes, start, end, isCode, marks }: Passage, writer: Writer): void {
-  const content = isCode ? "code" : "data";
+export function writePassage({ bytes, start, end, isCode, marks }: Passage, sizeBytes: number, writer: Writer): void {
+  writer.begin(isCode ? "code" : "data", sizeBytes, null);
+  const output = writer.section.bytes;
+  let at = writer.offsetBytes;
   let done = start;
   for (let index = 0; index < marks.length; index++) {
-    const mark = marks[index] as PlacedMark;
-    const { use } = mark;
-    if (use === null) continue;
-    if (done < mark.index) {
-      writer.begin(content, mark.index - done, null);
-      writer.raw(bytes, done, mark.index);
-      done = mark.index;
-    }
+    const mark = marks[index];
+    if (mark.use === null) continue;
+    for (const next = mark.index; done < next; ) output[at++] = bytes[done++];
     try {
-      writer.bits(bitsOf(mark, use, writer), null);
+      writeInstruction(output, at, bitsOf(mark as PlacedUse, writer));
     } catch (error) {
       writer.addresses.record(mark.provenance, error);
-      writer.offsetBytes += mark.sizeBytes;
     }
+    at += mark.sizeBytes;
   }
-  writer.begin(content, end - done, null);
-  writer.raw(bytes, done, end);
+  while (done < end) output[at++] = bytes[done++];
 }

@@ -5,7 +5,7 @@
 import { alignUp } from "../ir/types.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import type { Target } from "../target/target.js";
-import type { Passage, PlacedMark } from "./passages.js";
+import type { Passage, PlacedUse } from "./passages.js";
 import type {
   CodeItem,
   Expression,
@@ -262,8 +262,10 @@ export class Row {
   readonly constants: Constant[] = [];
   /** Source pieces whose size depends on an expression. */
   readonly stretchy: Piece[] = [];
-  /** The marks of passages that are 16-bit instructions and could widen. */
-  readonly narrowUses: PlacedMark[] = [];
+  /** The marks of passages that are instructions. */
+  readonly labelUses: PlacedUse[] = [];
+  /** Those that have 16 bits and could widen. */
+  readonly narrowUses: PlacedUse[] = [];
   /** Whether any of those has an operand that must be evaluated, and so may depend on other sections. */
   hasStretchyMarks = false;
   pools: Pool[] = [];

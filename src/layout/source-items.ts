@@ -157,7 +157,7 @@ function writeItem(item: SourceItem, piece: Piece, writer: Writer): void {
   } else if (kind === "statement") {
     writeStatement(item, piece, writer);
   } else if (kind === "passage") {
-    writePassage(item, writer);
+    writePassage(item, piece.sizeBytes, writer);
   } else if (kind === "align" && item.fillByte === null && section.flags & SectionFlag.execute) {
     writeNops(item, piece, writer);
   } else {
