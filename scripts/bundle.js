@@ -5,7 +5,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { build, buildSync } from "esbuild";
 import launcher from "../dist/src/cli/launch.cjs";
 
-const bundleUrl = 'const bundleUrl = require("node:url").pathToFileURL(bundlePath).href;';
+const meta = 'const meta = { get url() { return require("node:url").pathToFileURL(bundlePath).href; } };';
 
 /** The modules that a job with a bundle of its own never calls. */
 const leftOutByJob = {
@@ -30,9 +30,9 @@ async function bundle(path, leftOut) {
     target: "node20",
     // The file is one function expression, which the launcher calls.
     format: "cjs",
-    banner: { js: `(function (require, bundlePath) { "use strict"; const module = {}; ${bundleUrl}` },
+    banner: { js: `(function (require, bundlePath) { "use strict"; const module = {}; ${meta}` },
     footer: { js: "return module.exports; })" },
-    define: { "import.meta.url": "bundleUrl" },
+    define: { "import.meta.url": "meta.url" },
     supported: { "dynamic-import": false },
     // Large, and needed only to explain a syntax error or to start threads.
     external: ["ohm-js", "workerpool"],

@@ -66,7 +66,7 @@ export class Assembler {
     this.symbols = new Symbols(program, this.output, this);
     this.instructions = new Instructions(this);
     this.lines = new Lines(this, options.dwarfVersion);
-    this.actions = new Actions(this.symbols);
+    this.actions = new Actions(this.symbols, dialect === "gnu");
     this.source = new Source("", { file: "", line: 1, macroName: "", isSubstituted: false }, null, this.actions);
     this.lineCache = new LineCache(this.symbols, this.source.parser);
     this.patterns = new Patterns(this.lineCache, this.symbols);

@@ -20,7 +20,7 @@ const literalActions = new Actions({
   operate: (operator, left, right) => ({ operator, left, right }),
   register: () => -1,
   registerNamed: () => -1,
-});
+}, false);
 
 export class Patterns {
   constructor(

@@ -93,7 +93,7 @@ export function immediate(value: Expression | number, start = -1): Value {
 }
 
 export class Actions implements AsmActions<Actions> {
-  constructor(private readonly symbols: Meanings) {}
+  constructor(private readonly symbols: Meanings, private readonly isGnu: boolean) {}
 
   Head_named(name: string, follower: ":" | "==" | "=" | ".req" | null, start: number): Head {
     return { kind: follower ?? "name", name: unquoted(name), start };
@@ -152,7 +152,9 @@ export class Actions implements AsmActions<Actions> {
     return rest.length === 1 ? [first, rest[0]] : [first, ...rest];
   }
   Text(tokens: readonly string[]): Text {
-    return { kind: "text", bytes: tokens.length === 1 ? stringBytes(tokens[0]) : tokens.map(stringBytes).join("") };
+    let bytes = "";
+    for (let index = 0; index < tokens.length; index++) bytes += stringBytes(tokens[index], this.isGnu);
+    return { kind: "text", bytes };
   }
   NextDatum_item(datum: Expression | Relocated, follower: string): { datum: Expression | Relocated; isLast: boolean } {
     return { datum, isLast: follower !== "," };

@@ -3,23 +3,24 @@ import { InputError } from "../support/errors.js";
 
 const escapedCodes: Readonly<Record<string, number>> = { b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
-const isOctalDigit = (code: number): boolean => code >= 48 && code < 56;
 const hexadecimalEscape = /[xX][\da-fA-F]+/y;
 
 function escapedCode(character: string): number {
-  const code = character.charCodeAt(0);
-  return isOctalDigit(code) ? code - 48 : (escapedCodes[character] ?? code);
+  return character >= "0" && character <= "7" ? Number(character) : (escapedCodes[character] ?? character.charCodeAt(0));
 }
 
-function unescaped(text: string): string {
+function unescaped(text: string, lastDigit: number): string {
   let result = "";
   let done = 0;
   for (let slash = text.indexOf("\\"); slash >= 0 && slash < text.length - 1; slash = text.indexOf("\\", done)) {
-    result += text.slice(done, slash);
+    if (done < slash) result += text.slice(done, slash);
     let code = 0;
     const end = Math.min(slash + 4, text.length);
-    for (done = slash + 1; done < end && isOctalDigit(text.charCodeAt(done)); done++)
-      code = code * 8 + text.charCodeAt(done) - 48;
+    for (done = slash + 1; done < end; done++) {
+      const digit = text.charCodeAt(done) - 48;
+      if (digit < 0 || digit > lastDigit) break;
+      code = code * 8 + digit;
+    }
     if (done === slash + 1) {
       hexadecimalEscape.lastIndex = done;
       const sequence = hexadecimalEscape.exec(text)?.[0] ?? text[done];
@@ -31,8 +32,8 @@ function unescaped(text: string): string {
   return result + text.slice(done);
 }
 
-/** A string token's bytes, one to a character, with text as UTF-8. */
-export function stringBytes(token: string): string {
+/** A string token's bytes, one to a character, with text as UTF-8. GNU as takes 8 and 9 for octal digits in an escape. */
+export function stringBytes(token: string, isGnu = false): string {
   let text = token.slice(1, -1);
   if (/[^\0-\x7f]/.test(text)) {
     if (text.includes("\ufffd")) {
@@ -42,7 +43,7 @@ export function stringBytes(token: string): string {
     }
     text = Buffer.from(text).toString("latin1");
   }
-  return unescaped(text);
+  return unescaped(text, isGnu ? 9 : 7);
 }
 
 export function stringText(token: string): string {

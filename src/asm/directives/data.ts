@@ -13,6 +13,7 @@ import {
   type Directives,
   forEach,
   MAX_WORD,
+  readArguments,
   taking,
   withPreparation,
 } from "./arguments.js";
@@ -38,8 +39,7 @@ function impliedRelocation(value: Label | Operation): number {
 function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes: number): void {
   const { output } = assembler;
   if (typeof datum === "bigint") {
-    const lost = datum >> BigInt(sizeBytes * 8);
-    if (lost !== 0n && lost !== -1n) assembler.warn(`${datum} does not fit in ${sizeBytes * 8} bits, and is cut short`);
+    if (BigInt.asIntN(sizeBytes * 8 + 1, datum) !== datum) assembler.warn(`${datum} does not fit in ${sizeBytes * 8} bits, and is cut short`);
     output.addInteger(datum, sizeBytes);
     return;
   }
@@ -147,22 +147,17 @@ function alignWithPattern(
 }
 
 function alignment(isPower: boolean, unitBytes: number): Directive {
-  return taking(3, (assembler, given, name) => {
+  return (assembler, name) => {
+    const given = readArguments(assembler, name, 3);
+    const isGnu = assembler.dialect === "gnu";
     const stated = isPower ? 1 << given.integer(0, 0, MAX_ALIGNMENT_POWER, 0) : alignmentIn(given, 0, 1);
     // For Arm, `.align` alone means a word, and to GNU as so does `.align 0`.
-    const meansWord = name === ".align" && stated === 1 && (assembler.dialect === "gnu" || !given.has(0));
-    const alignBytes = meansWord ? 4 : stated;
+    const alignBytes = name === ".align" && stated === 1 && (isGnu || !given.has(0)) ? 4 : stated;
     const pattern = given.has(1) ? BigInt.asUintN(unitBytes * 8, given.constant(1)) : null;
     const limitBytes = given.integer(2, 0, MAX_WORD, 0) || alignBytes;
-    if (pattern && unitBytes > 1) alignWithPattern(assembler, alignBytes, unitBytes, pattern, limitBytes);
-    else
-      assembler.output.align(
-        alignBytes,
-        pattern === null ? null : Number(pattern),
-        assembler.dialect === "gnu",
-        limitBytes,
-      );
-  });
+    if (pattern && unitBytes > 1) return () => alignWithPattern(assembler, alignBytes, unitBytes, pattern, limitBytes);
+    return () => assembler.output.align(alignBytes, pattern === null ? null : Number(pattern), isGnu, limitBytes);
+  };
 }
 
 export function advanceTo(assembler: Assembler, offset: Expression, fillByte: number): void {
