@@ -47,7 +47,6 @@ export class Assembler {
   /** Where everything in an inline text is said to come from. */
   inlineProvenance: Provenance | null = null;
   source: Source;
-  /** Holds lines of one statement, outside IT blocks. */
   readonly lineCache: LineCache;
   readonly patterns: Patterns;
   private readonly actions: Actions;
@@ -197,32 +196,28 @@ export class Assembler {
       source.passLine(end);
       return;
     }
-    const isIndented = codes[start] <= SPACE;
-    // Most lines that are not indented are labels.
-    if (end < 0 || !(instructions.isRoutine() || codes[isIndented ? start + 1 : start] === DOT)) {
+    if (end < 0) {
       this.perform(source.read("Head"), source);
       return;
     }
-    const cached = isIndented ? lineCache.lines.find(words, start, end) : null;
-    if (cached === null) {
-      const replay = this.readNewLine(source, start, end);
-      if (replay !== null && isIndented && source.offset === end) lineCache.lines.keep(replay);
+    // Most lines that are not indented are labels.
+    const mayRepeat = codes[start] <= SPACE && instructions.blocks.expected.length === 0;
+    const cached = mayRepeat ? lineCache.lines.find(words, start, end) : null;
+    // Only layout can tell an odd address, and for that it needs more than the bits.
+    if (cached !== null && !(this.output.part.mayBeOdd && typeof cached === "number")) {
+      source.passLine(end);
+      if (typeof cached === "number") instructions.addBits(cached);
+      else cached();
       return;
     }
+    const template = lineCache.findTemplate(source.parser, start, instructions.blocks.expected);
     source.passLine(end);
-    if (typeof cached === "number") instructions.addBits(cached);
-    else cached();
-  }
-
-  private readNewLine(source: Source, start: number, end: number): Replay | null {
-    const template = this.lineCache.findTemplate(source.parser, start);
-    if (template !== null) {
-      source.passLine(end);
-      const replay = template();
-      if (replay !== undefined) return replay;
+    let replay = template === null ? undefined : template();
+    if (replay === undefined) {
       source.resumeAt(start);
+      replay = this.perform(source.read("Head"), source);
     }
-    return this.perform(source.read("Head"), source);
+    if (replay !== null && mayRepeat && source.offset === end) lineCache.lines.keep(replay);
   }
 
   private perform(head: Head, source: Source): Replay | null {

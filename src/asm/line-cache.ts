@@ -21,6 +21,7 @@ export class LineCache {
   readonly shape = new LineShape();
   /** Whether the current line has a shape that lacks a template. */
   wantsTemplate = false;
+  /** Holds lines of one statement, outside IT blocks. */
   readonly lines = new TextTable<Replay>(15);
   private readonly templates = new TextTable<Template>(12);
   private readonly labels = new TextTable<Label>(15);
@@ -31,12 +32,13 @@ export class LineCache {
     public parser: AsmParser<Actions>,
   ) {}
 
-  /** Makes the line at `start` the current one. It must end within `MAX_TEXT_BYTES`. */
-  findTemplate(parser: AsmParser<Actions>, start: number): Template | null {
+  /** Makes the line at `start` the current one. It must end within `MAX_TEXT_BYTES`.
+   * A template holds only where an IT block next asks for the same condition, or for none. */
+  findTemplate(parser: AsmParser<Actions>, start: number, conditions: readonly number[]): Template | null {
     const { shape } = this;
     this.parser = parser;
     this.start = start;
-    if (!shape.scan(parser.codes, start)) return null;
+    if (!shape.scan(parser.codes, start, conditions.length > 0 ? conditions[0] + 1 : 0)) return null;
     const template = this.templates.find(shape.codes, 0, shape.length);
     this.wantsTemplate = template === null;
     return template;

@@ -76,10 +76,11 @@ export class LineShape {
     this.codes = new DataView(this.bytes.buffer);
   }
 
-  /** The line must end within `MAX_TEXT_BYTES`. Returns false if it has no shape. */
-  scan(codes: Uint8Array, lineStart: number): boolean {
+  /** The line must end within `MAX_TEXT_BYTES`. `context` is a byte to start with. Returns false if it has no shape. */
+  scan(codes: Uint8Array, lineStart: number, context: number): boolean {
     const { bytes, kinds, values, starts, ends, reserved } = this;
-    let length = 0;
+    bytes[0] = context;
+    let length = 1;
     let count = 0;
     let hasSymbol = false;
     let at = lineStart;

@@ -164,11 +164,11 @@ export class Output {
 
   /** With no `fillByte`, code is padded with nops. */
   align(alignBytes: number, fillByte: number | null, wideNops = false, limitBytes = alignBytes): void {
-    const { section } = this.part;
+    const { section, mayBeOdd } = this.part;
     section.alignBytes = Math.max(section.alignBytes, alignBytes);
     if (alignBytes === 1 || (alignBytes === 2 && this.part.endsWithInstruction)) return;
     this.add({ kind: "align", alignBytes, fillByte, limitBytes, wideNops, provenance: null }, UNKNOWN_SIZE);
-    this.part.mayBeOdd = limitBytes < alignBytes;
+    this.part.mayBeOdd = mayBeOdd && limitBytes < alignBytes;
   }
 
   addPool(): void {

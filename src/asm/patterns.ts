@@ -13,14 +13,17 @@ import { Actions, type Parsed } from "./syntax.js";
 const FIRST_HOLE_CODE = 0x100;
 
 /** Keeps expressions as they are written. */
-const literalActions = new Actions({
-  reference: (name) => new Label(name),
-  label: (name) => new Label(name),
-  numericReference: (digits, isForward) => new Label(digits + (isForward ? "f" : "b")),
-  operate: (operator, left, right) => ({ operator, left, right }),
-  register: () => -1,
-  registerNamed: () => -1,
-}, false);
+const literalActions = new Actions(
+  {
+    reference: (name) => new Label(name),
+    label: (name) => new Label(name),
+    numericReference: (digits, isForward) => new Label(digits + (isForward ? "f" : "b")),
+    operate: (operator, left, right) => ({ operator, left, right }),
+    register: () => -1,
+    registerNamed: () => -1,
+  },
+  false,
+);
 
 export class Patterns {
   constructor(

@@ -93,7 +93,10 @@ export function immediate(value: Expression | number, start = -1): Value {
 }
 
 export class Actions implements AsmActions<Actions> {
-  constructor(private readonly symbols: Meanings, private readonly isGnu: boolean) {}
+  constructor(
+    private readonly symbols: Meanings,
+    private readonly isGnu: boolean,
+  ) {}
 
   Head_named(name: string, follower: ":" | "==" | "=" | ".req" | null, start: number): Head {
     return { kind: follower ?? "name", name: unquoted(name), start };

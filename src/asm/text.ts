@@ -6,7 +6,9 @@ const escapedCodes: Readonly<Record<string, number>> = { b: 8, t: 9, n: 10, v: 1
 const hexadecimalEscape = /[xX][\da-fA-F]+/y;
 
 function escapedCode(character: string): number {
-  return character >= "0" && character <= "7" ? Number(character) : (escapedCodes[character] ?? character.charCodeAt(0));
+  return character >= "0" && character <= "7"
+    ? Number(character)
+    : (escapedCodes[character] ?? character.charCodeAt(0));
 }
 
 function unescaped(text: string, lastDigit: number): string {

@@ -70,7 +70,8 @@ export class LabelUse {
   }
 
   reachesNarrowly(distanceBytes: number): boolean {
-    if (this.narrow === null || this.narrow.codecs[this.position].encode(distanceBytes, this.operands) < 0) return false;
+    if (this.narrow === null || this.narrow.codecs[this.position].encode(distanceBytes, this.operands) < 0)
+      return false;
     this.leastReachBytes = Math.min(this.leastReachBytes, distanceBytes);
     this.mostReachBytes = Math.max(this.mostReachBytes, distanceBytes);
     return true;
@@ -144,7 +145,8 @@ export function findDestinations({ labelUses, narrowUses }: Row, addresses: Addr
     const { expression } = mark;
     const isSum = typeof expression === "object" && !(expression instanceof Label) && expression.operator === "+";
     const addend = isSum ? expression.right : null;
-    const label = isSum && typeof addend === "bigint" && addend >= 0n && addend < MAX_ADDEND_BYTES ? expression.left : expression;
+    const label =
+      isSum && typeof addend === "bigint" && addend >= 0n && addend < MAX_ADDEND_BYTES ? expression.left : expression;
     const place = label instanceof Label && label.binding === "local" ? addresses.placeOf(label) : null;
     mark.destination = place !== null && place.row === mark.row ? place : null;
     mark.addendBytes = label === expression ? 0 : Number(addend);
@@ -177,7 +179,9 @@ export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
       const { finerBits } = use;
       const distanceBytes = destination.offsetBytes + mark.addendBytes - ((mark.offsetBytes + 4) & ~finerBits);
       reaches =
-        (distanceBytes >= use.leastReachBytes && distanceBytes <= use.mostReachBytes && (distanceBytes & finerBits) === 0) ||
+        (distanceBytes >= use.leastReachBytes &&
+          distanceBytes <= use.mostReachBytes &&
+          (distanceBytes & finerBits) === 0) ||
         use.reachesNarrowly(distanceBytes);
     }
     if (reaches) narrowUses[keptCount++] = mark;

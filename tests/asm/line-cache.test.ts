@@ -63,7 +63,9 @@ const respelt = [
   "ands r0, r1, r0", "muls r0, r1", "negs r0, r1", "add r0, r1, #4", "mov r0, #255", "cmp r0, #-4", "mov r0, r1",
   "pkhtb r0, r1, r2, asr #4", "ldr r0, [r1, #4]", "ldrexb r0, [r1, #0]", "tbh [r0, r1, lsl #1]", "ldm r0!, {r1}",
   "movs r0, #4 * 0x0", "movs r0, # 4", "movs r0, #4 @ r1", "movs r0, #4 // r1", "movs r0, #4 /* r1 */", "blx r3",
-  "movw r0, #:lower16:70000", "ldr r0, =4", "add r0, r1; add r2, r3", "it eq\n addeq r0, r1, #1", "vcmp.f32 s0, #0",
+  "movw r0, #:lower16:70000", "ldr r0, =4", "add r0, r1; add r2, r3", "vcmp.f32 s0, #0",
+  "it eq\n addeq r0, r1, #1", "ite ne\n movne r0, r1\n moveq r2, #1", "itt eq\n moveq r2, #1\n movne r0, r1",
+  "it al\n mov r0, r1", "itt eq\n ldreq r0, [r1]\n ldreq r0, [r1]", "moveq r2, #1", "it eq\n it eq\n nopeq",
 ];
 
 for (const [cpu, syntax, ending] of [
@@ -90,6 +92,7 @@ const withSymbols = [
   ".short (S-S)/N", ".short N<<N", ".uleb128 N", ".byte N\n.align 2", ".space N*4", ".align 2", ".ascii \"S\"\n.even",
   ".type S, %function", ".type S, %object", ".type S, object", ".size S, N", ".size S, .-S", ".global S", ".weak S",
   "L:", "L: nop", "L: @ here", "1:", "b 1b", "count = count + N", ".set moving, .", "alias .req R", ".unreq alias",
+  "it eq\nldreq R, S", "it eq\nbeq S", "itt eq\nbleq S\nnopeq", "addeq R, #N", ".byte N\nnop\nb S\n.even", ".p2align 2,,3",
   "b .req", "b S S", "b S!", ".word = N", ".word /**/ = N", ".size S", ".type S, %S",
 ];
 

@@ -18,7 +18,7 @@ export const samples = {
     end:`),
   data: unified(String.raw`
     .data
-    .ascii "a;b@c//d/*e*/", "\x41\101\t\"\\" "joined"
+    .ascii "a;b@c//d/*e*/", "\x41\101\t\"\\" "joined", "\18\099"
     .asciz "one", "two"; .string "µ"; .string16 "ab"; .string32 "c"
     .float 1.5, -0.1, 1e10, 0f2.5, inf; .double 0.1, -3, .5
     .uleb128 0, 127, 128, far - near; .sleb128 -1, 64, -65, near - far

@@ -39,7 +39,8 @@ function impliedRelocation(value: Label | Operation): number {
 function addValue(assembler: Assembler, datum: Expression | Relocated, sizeBytes: number): void {
   const { output } = assembler;
   if (typeof datum === "bigint") {
-    if (BigInt.asIntN(sizeBytes * 8 + 1, datum) !== datum) assembler.warn(`${datum} does not fit in ${sizeBytes * 8} bits, and is cut short`);
+    if (BigInt.asIntN(sizeBytes * 8 + 1, datum) !== datum)
+      assembler.warn(`${datum} does not fit in ${sizeBytes * 8} bits, and is cut short`);
     output.addInteger(datum, sizeBytes);
     return;
   }

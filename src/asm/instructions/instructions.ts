@@ -46,11 +46,6 @@ export class Instructions {
     this.selector = new Selector(assembler.symbols, assembler.dialect);
   }
 
-  /** Whether an instruction that is known needs only to have its bits added. */
-  isRoutine(): boolean {
-    return this.blocks.expected.length === 0 && !this.assembler.output.part.mayBeOdd;
-  }
-
   /** The result, if there is one, holds outside IT blocks. */
   read(name: string): Replay | null {
     const { assembler, blocks } = this;
@@ -65,17 +60,17 @@ export class Instructions {
     const { isUnified, lineCache, symbols, options } = assembler;
     const request: Request = { mnemonic, written, widthBytes: mnemonic.widthBytes, insideIt, isUnified, target };
     const selection = this.selector.select(request);
-    if (!insideIt) {
-      const bits = this.add(selection, request);
-      if (lineCache.wantsTemplate && lineCache.shape.isWhole) this.keepTemplate(selection, request);
-      return symbols.useCount === useCount && !options.keepsProvenance ? bits : null;
-    }
-    const endsBlock = writesPc(selection.instruction);
+    const endsBlock = insideIt && writesPc(selection.instruction);
     if (endsBlock && blocks.expected.length > 0)
       throw new InputError("a branch must be the last instruction of its IT block");
-    if (expected !== undefined) this.add(selection, request);
-    else blocks.addImplicitly(mnemonic.condition, target, endsBlock, () => this.add(selection, request));
-    return null;
+    if (insideIt && expected === undefined) {
+      blocks.addImplicitly(mnemonic.condition, target, endsBlock, () => this.add(selection, request));
+      return null;
+    }
+    const bits = this.add(selection, request);
+    if (lineCache.wantsTemplate && lineCache.shape.isWhole && !endsBlock)
+      this.keepTemplate(selection, request, expected);
+    return symbols.useCount === useCount && !options.keepsProvenance ? bits : null;
   }
 
   addBits(bits: number): void {
@@ -117,13 +112,14 @@ export class Instructions {
     return bits;
   }
 
-  private keepTemplate(selection: Selection, request: Request): void {
+  private keepTemplate(selection: Selection, request: Request, expected: number | undefined): void {
     const { assembler, selector } = this;
     const template =
       selection.symbolic.length > 0
         ? labelTemplate(assembler, selection, request)
         : valueTemplate(assembler, selector, request);
-    if (template) assembler.lineCache.keepTemplate(template);
+    if (!template) return;
+    assembler.lineCache.keepTemplate(expected === undefined ? template : this.blocks.within(template, expected));
   }
 
   private readIt(spelling: string): Replay | null {

@@ -6,6 +6,7 @@ import type { Item } from "../../layout/program.js";
 import { InputError } from "../../support/errors.js";
 import { Feature, has, type Target } from "../../target/target.js";
 import type { Assembler } from "../assembler.js";
+import type { Template } from "../line-cache.js";
 import type { Written } from "../syntax.js";
 import type { Mnemonic } from "./mnemonics.js";
 
@@ -63,6 +64,16 @@ export class ItBlocks {
     throw new InputError(
       `a conditional \`${spelling}\` needs \`it ${nameOf(conditionNames, condition)}\` before it, or -mimplicit-it=always`,
     );
+  }
+
+  /** Makes a template take its place in a written block, which asks for `condition` next. */
+  within(template: Template, condition: number): Template {
+    return () => {
+      this.expected.shift();
+      const replay = template();
+      if (replay === undefined) this.expected.unshift(condition);
+      return replay;
+    };
   }
 
   /** Adds the instruction that `write` writes to the last implicit block, or to a new one. */
