@@ -20,12 +20,21 @@ const inspections = [
   ...forEachCase((folder, cpu) => ["inspect", `${folder}/${cpu}.o`]),
 ];
 
+/** What GCC prints and thimble does not. */
+const gccSample = join(scratch, "gcc.s");
+writeFileSync(
+  gccSample,
+  `.arch armv7e-m\n.syntax unified\n.file "a.c"\n.La:\n\t@ comment\n\tmovs r0, #1\n\tldrd r2, [r0]\n\tbne .Lb\n.Lb:\n` +
+    `\t.byte (.Lb-.La)/2\n\t.even\n\t.word -1\n\t.word .La+1\n\t.inst 0xdeff\n\t.ident "GCC"\n`.repeat(2),
+);
+
 const commandsByJob = {
   help: [["--version"], ["--help"]],
   compile: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, ...output]),
   quick: forEachCase((folder, cpu) => ["compile", `${folder}/input.ll`, "--cpu", cpu, "--effort=quick", ...output]),
   as: [
     ["as", "docs/examples/startup.s", ...output],
+    ["as", gccSample, ...output],
     ["as", "golden/encodings/gnu-as.s", ...output],
     ...forEachCase((folder, cpu) => ["as", `${folder}/${cpu}.s`, `-mcpu=${cpu}`, ...output]),
   ],

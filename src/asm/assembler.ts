@@ -196,12 +196,8 @@ export class Assembler {
       source.passLine(end);
       return;
     }
-    if (end < 0) {
-      this.perform(source.read("Head"), source);
-      return;
-    }
     // Most lines that are not indented are labels.
-    const mayRepeat = codes[start] <= SPACE && instructions.blocks.expected.length === 0;
+    const mayRepeat = end >= 0 && codes[start] <= SPACE && instructions.blocks.expected.length === 0;
     const cached = mayRepeat ? lineCache.lines.find(words, start, end) : null;
     // Only layout can tell an odd address, and for that it needs more than the bits.
     if (cached !== null && !(this.output.part.mayBeOdd && typeof cached === "number")) {
@@ -210,9 +206,9 @@ export class Assembler {
       else cached();
       return;
     }
-    const template = lineCache.findTemplate(source.parser, start, instructions.blocks.expected);
+    const template = end < 0 ? null : lineCache.findTemplate(source.parser, start, instructions.blocks.expected);
     source.passLine(end);
-    let replay = template === null ? undefined : template();
+    let replay = template?.();
     if (replay === undefined) {
       source.resumeAt(start);
       replay = this.perform(source.read("Head"), source);

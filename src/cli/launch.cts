@@ -14,14 +14,23 @@ type Program = typeof import("./program.js");
  */
 const cheaply =
   "--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling --no-turbo-loop-rotation " +
-  "--no-turbo-move-optimization --no-turbo-store-elimination --interrupt-budget=130000";
+  "--no-turbo-move-optimization --no-turbo-store-elimination";
+const barely = "--no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding";
 const brisk =
-  `${cheaply} --no-turbo-escape --no-turbo-load-elimination --always-sparkplug --no-baseline-batch-compilation ` +
-  "--interrupt-budget-for-feedback-allocation=4000 --interrupt-budget-factor-for-feedback-allocation=16 " +
+  `${cheaply} ${barely} --no-turbo-load-elimination --no-turbo-cf-optimization --no-turbo-jt ` +
+  "--interrupt-budget=200000 --ticks-before-optimization=1 --always-sparkplug --no-baseline-batch-compilation " +
+  "--interrupt-budget-for-feedback-allocation=100 --interrupt-budget-factor-for-feedback-allocation=2 " +
   "--no-allocation-site-pretenuring --no-incremental-marking";
-const frugal = `${cheaply} --semi-space-growth-factor=16`;
-const spartan = `${frugal} --no-use-osr --no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding`;
-const flagsByJob = { help: "", as: brisk, inspect: brisk, report: brisk, compile: frugal, quick: spartan };
+const frugal = `${cheaply} --interrupt-budget=130000 --semi-space-growth-factor=16`;
+const spartan = `${frugal} ${barely} --no-use-osr`;
+const flagsByJob = {
+  help: "",
+  as: `${brisk} --semi-space-growth-factor=4`,
+  inspect: brisk,
+  report: brisk,
+  compile: frugal,
+  quick: spartan,
+};
 type Job = keyof typeof flagsByJob;
 
 /** Node 20's. Later ones lack some of these flags, and complain of them. */
