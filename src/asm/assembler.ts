@@ -3,29 +3,24 @@ import { AsmParser } from "../generated/asm.js";
 import type { Label, Program, Provenance, Section } from "../layout/program.js";
 import { InputError, type Place } from "../support/errors.js";
 import type { Target } from "../target/target.js";
-import type { Directive } from "./directives/arguments.js";
 import { Frames } from "./directives/frames.js";
-import { directiveNamed } from "./directives/index.js";
 import { Lines } from "./directives/lines.js";
 import { Macros } from "./directives/macros.js";
-import { assign, freezeOperands } from "./directives/symbols.js";
 import { Unwinding } from "./directives/unwind.js";
 import { Instructions } from "./instructions/instructions.js";
-import { LineCache, type Replay, type Template } from "./line-cache.js";
-import { Hole } from "./line-shape.js";
+import { LineCache, type Replay } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
 import { Patterns } from "./patterns.js";
 import { Source, type SourceOrigin } from "./source.js";
+import { readStatement } from "./statements.js";
 import { Symbols } from "./symbols.js";
-import { Actions, type Head, type Parsed } from "./syntax.js";
+import { Actions, type Parsed } from "./syntax.js";
 
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
 
 const SPACE = 32;
-const DOT = 46;
-const doNothing: Replay = () => {};
 
 /** Reading cannot usefully go on after it. */
 export class FatalError extends InputError {}
@@ -207,100 +202,15 @@ export class Assembler {
       return;
     }
     const template = end < 0 ? null : lineCache.findTemplate(source.parser, start, instructions.blocks.expected);
-    source.passLine(end);
-    let replay = template?.();
+    let replay: Replay | null | undefined;
+    if (template !== null) {
+      source.passLine(end);
+      replay = template();
+    }
     if (replay === undefined) {
       source.resumeAt(start);
-      replay = this.perform(source.read("Head"), source);
+      replay = readStatement(this);
     }
     if (replay !== null && mayRepeat && source.offset === end) lineCache.lines.keep(replay);
-  }
-
-  private perform(head: Head, source: Source): Replay | null {
-    if (head.kind === "blank") return doNothing;
-    if (head.kind === "line-marker") {
-      source.renumber(head.file, head.line);
-      return null;
-    }
-    source.statementStart = head.start;
-    switch (head.kind) {
-      case "name":
-        return this.performNamed(head.name, source);
-      case ":":
-        this.enterLabel(this.symbols.define(head.name));
-        if (this.lineCache.wantsTemplate) this.keepLabelTemplate(source);
-        break;
-      case "comment":
-        if (/^#(include|define)\b/.test(head.text))
-          this.warn("this line is a comment; to preprocess it, name the file .S");
-        break;
-      case ".req":
-        this.aliasRegister(head.name);
-        break;
-      default:
-        assign(this, head.name, this.read("Assigned"), head.kind === "=");
-        if (head.kind === "==") freezeOperands(this, head.name);
-    }
-    return null;
-  }
-
-  private performNamed(written: string, source: Source): Replay | null {
-    const name = written.toLowerCase();
-    const macro = this.macros.named(name);
-    if (macro) {
-      this.macros.expand(this, macro);
-      return null;
-    }
-    if (name.charCodeAt(0) !== DOT) return this.instructions.read(name);
-    const directive = directiveNamed(name);
-    if (this.lineCache.wantsTemplate) this.lineCache.keepTemplate(this.directiveTemplate(directive, name, source));
-    return this.performDirective(directive, name);
-  }
-
-  private performDirective(directive: Directive, name: string): Replay | null {
-    const { useCount } = this.symbols;
-    const work = directive(this, name);
-    if (!work) return null;
-    work();
-    return this.symbols.useCount === useCount ? work : null;
-  }
-
-  private directiveTemplate(directive: Directive, name: string, source: Source): Template {
-    const { lineCache } = this;
-    const nameEnd = source.statementStart + name.length;
-    const prepared = directive.prepare?.(this, nameEnd);
-    if (prepared) return () => this.performDirective(prepared, name);
-    const nameEndColumn = nameEnd - lineCache.start;
-    return () => {
-      this.source.resumeAt(lineCache.start + nameEndColumn);
-      return this.performDirective(directive, name);
-    };
-  }
-
-  /** For a label that is alone on its line. */
-  private keepLabelTemplate({ parser, offset }: Source): void {
-    const { lineCache, symbols } = this;
-    const { holeCount, kinds, ends, end, isWhole } = lineCache.shape;
-    if (holeCount !== 1 || kinds[0] !== Hole.symbol || ends[0] + 1 !== offset) return;
-    if (!isWhole || parser.text.slice(offset, end).trim() !== "") return;
-    lineCache.keepTemplate(() => {
-      this.enterLabel(symbols.defineAgain(lineCache.labelIn(0)));
-      return null;
-    });
-  }
-
-  private enterLabel(label: Label): void {
-    this.instructions.blocks.closeImplicit();
-    if (!this.nextLabelIsFunction || label.name === "" || label.name.startsWith(".L")) return;
-    label.type = "function";
-    this.nextLabelIsFunction = false;
-  }
-
-  private aliasRegister(name: string): void {
-    const register = this.symbols.register(this.read("Choice"));
-    const old = this.symbols.registerNamed(name);
-    if (old >= 0 && old !== register) this.warn(`\`${name}\` keeps its register; use \`.unreq ${name}\` first`);
-    else this.symbols.addRegisterAlias(name, register);
-    this.forgetLines();
   }
 }

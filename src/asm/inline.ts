@@ -10,6 +10,7 @@ export const expandAssembly: AssemblyExpander = (text, program, section, provena
     new Assembler(program, section, program.target, "smallest", { implicitIt: true, keepsProvenance: true });
   assemblers.set(program, assembler);
   assembler.output.resume(section);
+  if (assembler.target !== program.target || !assembler.isUnified) assembler.forgetLines();
   assembler.target = program.target;
   assembler.isUnified = true;
   assembler.inlineProvenance = provenance;

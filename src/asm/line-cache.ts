@@ -32,8 +32,10 @@ export class LineCache {
     public parser: AsmParser<Actions>,
   ) {}
 
-  /** Makes the line at `start` the current one. It must end within `MAX_TEXT_BYTES`.
-   * A template holds only where an IT block next asks for the same condition, or for none. */
+  /**
+   * Makes the line at `start`, which must end within `MAX_TEXT_BYTES`, the current one. A template holds only where the
+   * first of the `conditions` that an IT block still asks for is the same.
+   */
   findTemplate(parser: AsmParser<Actions>, start: number, conditions: readonly number[]): Template | null {
     const { shape } = this;
     this.parser = parser;
@@ -44,8 +46,8 @@ export class LineCache {
     return template;
   }
 
-  keepTemplate(template: Template): void {
-    this.templates.keep(template);
+  keepTemplate(template: Template | null): void {
+    if (template) this.templates.keep(template);
   }
 
   /** The label in a symbol's hole. */

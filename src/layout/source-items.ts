@@ -98,11 +98,9 @@ function writeNops(item: ItemOf<"align">, piece: Piece, writer: Writer): void {
   const hasHints = has(target, Feature.thumb2);
   writer.padTo(piece.offsetBytes + (piece.sizeBytes % 2));
   writer.begin("padding", endBytes - writer.offsetBytes, null, true);
-  const nop = (widthBytes: 2 | 4): number =>
-    encode(hasHints ? instructionOf("nop", [], widthBytes) : instructionOf("mov.r", [8, 8]), target);
-  const [narrow, wide] = [nop(2), nop(item.wideNops ? 4 : 2)];
   while (writer.offsetBytes < endBytes) {
-    const bits = (endBytes - writer.offsetBytes) % 4 === 0 ? wide : narrow;
+    const widthBytes = item.wideNops && (endBytes - writer.offsetBytes) % 4 === 0 ? 4 : 2;
+    const bits = encode(hasHints ? instructionOf("nop", [], widthBytes) : instructionOf("mov.r", [8, 8]), target);
     writer.offsetBytes += writeInstruction(writer.section.bytes, writer.offsetBytes, bits);
   }
 }

@@ -35,3 +35,10 @@ test("an error quotes the statement, at the place of the text", (t) => {
   const error = t.throws(() => expand("nop\n\tfrob r0"), { message: /in the assembly `frob r0`: unknown instruction/ });
   t.like(error, { place: { file: "user.ll", line: 7 } });
 });
+
+test("a processor that one text chooses does not decide how the next is encoded", (t) => {
+  const program = new Program(targetOf("cortex-m0"));
+  const add = (text) => expandAssembly(text, program, program.section(".text"), provenance);
+  add(".cpu cortex-m4\nmovs r0, #1\n");
+  t.throws(() => add("movs r8, #1\n"), { message: /r8 is not allowed here/ });
+});

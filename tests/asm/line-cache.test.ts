@@ -91,7 +91,7 @@ const withSymbols = [
   ".word S", ".word N", ".word -N", ".word S+N", ".word S-S", ".word S-.", ".word S, N", ".word S(target1)", ".word R",
   ".short (S-S)/N", ".short N<<N", ".uleb128 N", ".byte N\n.align 2", ".space N*4", ".align 2", ".ascii \"S\"\n.even",
   ".type S, %function", ".type S, %object", ".type S, object", ".size S, N", ".size S, .-S", ".global S", ".weak S",
-  "L:", "L: nop", "L: @ here", "1:", "b 1b", "count = count + N", ".set moving, .", "alias .req R", ".unreq alias",
+  "L:", "L: nop", "L: @ here", "1:", "b 1b", "count = count + N", "count = count + 1\n$x = count\nr3 = count\nmovs R, #S", ".set moving, .", "alias .req R", ".unreq alias",
   "it eq\nldreq R, S", "it eq\nbeq S", "itt eq\nbleq S\nnopeq", "addeq R, #N", ".byte N\nnop\nb S\n.even", ".p2align 2,,3",
   "b .req", "b S S", "b S!", ".word = N", ".word /**/ = N", ".size S", ".type S, %S",
 ];

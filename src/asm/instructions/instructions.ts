@@ -68,9 +68,14 @@ export class Instructions {
       return null;
     }
     const bits = this.add(selection, request);
-    if (lineCache.wantsTemplate && lineCache.shape.isWhole && !endsBlock)
-      this.keepTemplate(selection, request, expected);
-    return symbols.useCount === useCount && !options.keepsProvenance ? bits : null;
+    const usesSymbols = symbols.useCount !== useCount;
+    if (lineCache.wantsTemplate && lineCache.shape.isWhole && !endsBlock) {
+      const template = usesSymbols
+        ? labelTemplate(assembler, selection, request)
+        : valueTemplate(assembler, this.selector, request);
+      lineCache.keepTemplate(template && expected !== undefined ? blocks.within(template, expected) : template);
+    }
+    return usesSymbols || options.keepsProvenance ? null : bits;
   }
 
   addBits(bits: number): void {
@@ -110,16 +115,6 @@ export class Instructions {
       this.addItem(itemOf(selection, target, assembler.provenance), selection.form.bytes);
     else this.addBits(bits);
     return bits;
-  }
-
-  private keepTemplate(selection: Selection, request: Request, expected: number | undefined): void {
-    const { assembler, selector } = this;
-    const template =
-      selection.symbolic.length > 0
-        ? labelTemplate(assembler, selection, request)
-        : valueTemplate(assembler, selector, request);
-    if (!template) return;
-    assembler.lineCache.keepTemplate(expected === undefined ? template : this.blocks.within(template, expected));
   }
 
   private readIt(spelling: string): Replay | null {

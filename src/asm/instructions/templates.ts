@@ -3,40 +3,53 @@ import { Condition } from "../../isa/instruction.js";
 import { operandsOf } from "../../isa/operations.js";
 import { Label } from "../../layout/program.js";
 import type { Assembler } from "../assembler.js";
-import type { Template } from "../line-cache.js";
+import type { LineCache, Template } from "../line-cache.js";
 import { Hole } from "../line-shape.js";
 import { MAX_SHIFT } from "./bind.js";
 import { LabelInstruction } from "./label-uses.js";
-import type { Request, Selection, Selector } from "./select.js";
+import type { Draft, Request, Selection, Selector } from "./select.js";
+
+/** How a hole's value adds to an operand. */
+interface Filling {
+  readonly position: number;
+  readonly hole: number;
+  readonly sign: number;
+  /** A greater shift would run into the bits that hold its kind. */
+  readonly isShift: boolean;
+}
 
 /** An operand that is one word, perhaps after `#` and a sign. */
 const plainOperand = /(#?-?)\w+[ \t\r]*(?:[,\]@\n]|\/\/)/y;
 
-/** For an instruction on registers and numbers. */
-export function valueTemplate(assembler: Assembler, selector: Selector, request: Request): Template | null {
-  const { instructions, lineCache, options } = assembler;
-  const { shape, parser } = lineCache;
-  const draft = selector.firstDraft;
-  if (!draft || shape.holeCount === 0) return null;
-  const { values } = shape;
-  const kinds = operandsOf(draft.instruction.operation).operands;
-  const bases = draft.instruction.operands.slice();
-  const fillings: {
-    readonly position: number;
-    readonly hole: number;
-    readonly sign: number;
-    readonly isShift: boolean;
-  }[] = [];
-  for (const { position, start } of draft.sources) {
+function fillingsOf({ instruction, sources }: Draft, { shape, parser }: LineCache): Filling[] {
+  const { operands } = operandsOf(instruction.operation);
+  const fillings: Filling[] = [];
+  for (const { position, start } of sources) {
     plainOperand.lastIndex = start;
     const prefix = start < 0 ? undefined : plainOperand.exec(parser.text)?.[1];
-    const hole = prefix === undefined ? -1 : shape.holeAt(start + prefix.length);
+    if (prefix === undefined) continue;
+    const hole = shape.holeAt(start + prefix.length);
     if (hole < 0 || shape.kinds[hole] === Hole.symbol) continue;
-    const sign = prefix?.endsWith("-") ? -1 : 1;
-    bases[position] -= sign * values[hole];
-    fillings.push({ position, hole, sign, isShift: kinds[position].kind === "shift" });
+    fillings.push({
+      position,
+      hole,
+      sign: prefix.endsWith("-") ? -1 : 1,
+      isShift: operands[position].kind === "shift",
+    });
   }
-  if (new Set(fillings.map(({ hole }) => hole)).size < shape.holeCount) return null;
+  return fillings;
+}
+
+/** For an instruction that uses no symbol. */
+export function valueTemplate(assembler: Assembler, selector: Selector, request: Request): Template | null {
+  const { instructions, lineCache, options } = assembler;
+  const { holeCount, values } = lineCache.shape;
+  const draft = selector.firstDraft;
+  if (!draft) return null;
+  const fillings = fillingsOf(draft, lineCache);
+  if (new Set(fillings.map(({ hole }) => hole)).size < holeCount) return null;
+  const bases = draft.instruction.operands.slice();
+  for (const { position, hole, sign } of fillings) bases[position] -= sign * values[hole];
   return () => {
     const operands = bases.slice();
     for (let index = 0; index < fillings.length; index++) {
@@ -56,11 +69,14 @@ export function labelTemplate(assembler: Assembler, selection: Selection, reques
   const { lineCache, options, patterns, symbols } = assembler;
   const { mnemonic, written, target } = request;
   const { shape } = lineCache;
-  const [{ use, expression }] = selection.symbolic;
+  const operand = selection.symbolic.at(0);
   const last = written[written.length - 1];
-  if (use !== "label" || typeof expression === "bigint" || (last.kind !== "word" && last.kind !== "value")) return null;
+  if (operand?.use !== "label" || typeof operand.expression === "bigint") return null;
+  if (last.kind !== "word" && last.kind !== "value") return null;
   // A conditional branch may join an implicit IT block, so it depends on what precedes it.
-  if ((options.implicitIt && mnemonic.condition !== Condition.al) || symbols.hasRegisterAliases) return null;
+  if (options.implicitIt && mnemonic.condition !== Condition.al) return null;
+  // The next name in the hole might be a register's.
+  if (symbols.hasRegisterAliases) return null;
   const hole = shape.holeAt(last.start);
   if (shape.kinds[hole] !== Hole.symbol || hole !== (shape.kinds[0] < Hole.number ? 1 : 0)) return null;
   const evaluate = patterns.evaluatorOf(patterns.read("Assigned", last.start));
