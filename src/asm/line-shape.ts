@@ -22,13 +22,14 @@ const COLON = 58;
 const AT_SIGN = 64;
 const LETTER_X = 120;
 const LOWER_CASE_BITS = 0x20202020;
-const MAX_NUMBER = 0x7fffffff;
 
 /** In `characterKinds`, a digit in base 36 has its value. */
 const OTHER_NAME_CHARACTER = 36;
 const PUNCTUATION = 37;
 /** What follows one of these may be a string, a comment, a macro's parameter or another statement. */
 const STOP = 38;
+
+export const MAX_NUMBER = 0x7fffffff;
 
 /** These stand in a shape for its holes. Registers come first. */
 export const Hole = { core: 1, single: 2, double: 3, number: NUMBER_HOLE, symbol: SYMBOL_HOLE } as const;

@@ -140,7 +140,7 @@ function parsePattern(text: string, operands: Operand[]): Pattern {
 }
 
 export function mnemonicOf(syntax: string): string {
-  return syntax.split(/[. ]/, 1)[0];
+  return syntax.slice(0, syntax.search(/[. ]|$/));
 }
 
 export function parseSyntax(syntax: string): Syntax {

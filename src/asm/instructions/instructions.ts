@@ -193,8 +193,11 @@ export class Instructions {
 
 /** Layout encodes a statement again, so one in another form than it would pick is given as bytes. */
 function itemOf({ instruction, form }: Selection, target: Target, provenance: Provenance | null): Item {
-  if (chooseEncoding(instruction, target) === form)
-    return { kind: "statement", instruction, operand: null, target, provenance };
+  if (chooseEncoding(instruction, target) === form) {
+    // A template uses its operands again.
+    const copy = changed(instruction, instruction.operation, instruction.operands.slice());
+    return { kind: "statement", instruction: copy, operand: null, target, provenance };
+  }
   const bytes = new Uint8Array(form.bytes);
   writeInstruction(bytes, 0, encodeAs(form, instruction));
   return bytesItem(bytes, true, provenance);

@@ -104,9 +104,9 @@ export class Selector {
     throw new InputError(misfit ? whyNoEncoding(misfit, request) : whyNoShape(mnemonic, operations, written));
   }
 
-  /** Null if the draft has no encoding with these operands. */
-  selectAgain({ instruction, isShort }: Draft, operands: readonly number[], request: Request): Selection | null {
-    return this.encodingFor(changed(instruction, instruction.operation, operands), request, isShort, noSymbols, null);
+  /** For a draft whose operands have been changed. Null if it has no encoding. */
+  selectAgain({ instruction, isShort }: Draft, request: Request): Selection | null {
+    return this.encodingFor(instruction, request, isShort, noSymbols, null);
   }
 
   /** Whether to follow GNU as where it passes over a narrow encoding. */

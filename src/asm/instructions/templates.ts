@@ -4,18 +4,19 @@ import { operandsOf } from "../../isa/operations.js";
 import { Label } from "../../layout/program.js";
 import type { Assembler } from "../assembler.js";
 import type { LineCache, Template } from "../line-cache.js";
-import { Hole } from "../line-shape.js";
+import { Hole, MAX_NUMBER } from "../line-shape.js";
+import { changed } from "./aliases.js";
 import { MAX_SHIFT } from "./bind.js";
 import { LabelInstruction } from "./label-uses.js";
 import type { Draft, Request, Selection, Selector } from "./select.js";
 
-/** How a hole's value adds to an operand. */
+/** The operand at `position` is `base` plus `sign` times the hole's value, if that is at `most` so large. */
 interface Filling {
   readonly position: number;
   readonly hole: number;
   readonly sign: number;
-  /** A greater shift would run into the bits that hold its kind. */
-  readonly isShift: boolean;
+  readonly base: number;
+  readonly most: number;
 }
 
 /** An operand that is one word, perhaps after `#` and a sign. */
@@ -30,12 +31,10 @@ function fillingsOf({ instruction, sources }: Draft, { shape, parser }: LineCach
     if (prefix === undefined) continue;
     const hole = shape.holeAt(start + prefix.length);
     if (hole < 0 || shape.kinds[hole] === Hole.symbol) continue;
-    fillings.push({
-      position,
-      hole,
-      sign: prefix.endsWith("-") ? -1 : 1,
-      isShift: operands[position].kind === "shift",
-    });
+    const sign = prefix.endsWith("-") ? -1 : 1;
+    const base = instruction.operands[position] - sign * shape.values[hole];
+    // A greater shift would run into the bits that hold its kind.
+    fillings.push({ position, hole, sign, base, most: operands[position].kind === "shift" ? MAX_SHIFT : MAX_NUMBER });
   }
   return fillings;
 }
@@ -48,16 +47,16 @@ export function valueTemplate(assembler: Assembler, selector: Selector, request:
   if (!draft) return null;
   const fillings = fillingsOf(draft, lineCache);
   if (new Set(fillings.map(({ hole }) => hole)).size < holeCount) return null;
-  const bases = draft.instruction.operands.slice();
-  for (const { position, hole, sign } of fillings) bases[position] -= sign * values[hole];
+  const operands = draft.instruction.operands.slice();
+  const own = { ...draft, instruction: changed(draft.instruction, draft.instruction.operation, operands) };
   return () => {
-    const operands = bases.slice();
     for (let index = 0; index < fillings.length; index++) {
-      const { position, hole, sign, isShift } = fillings[index];
-      if (isShift && values[hole] > MAX_SHIFT) return undefined;
-      operands[position] += sign * values[hole];
+      const { position, hole, sign, base, most } = fillings[index];
+      const value = values[hole];
+      if (value > most) return undefined;
+      operands[position] = base + sign * value;
     }
-    const selection = selector.selectAgain(draft, operands, request);
+    const selection = selector.selectAgain(own, request);
     if (selection === null) return undefined;
     const bits = instructions.addKnown(selection, request.target);
     return options.keepsProvenance ? null : bits;
