@@ -6,7 +6,7 @@
  */
 import { scratchFile, thimblePath, tool } from "../support/tools.js";
 
-const RUNS = 11;
+const RUNS = 31;
 const MOST_RATIO = 5;
 
 const [source, cpu = "cortex-m4", floatAbi = cpu === "cortex-m4" ? "hard" : "soft"] = process.argv.slice(2);
