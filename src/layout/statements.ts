@@ -1,12 +1,12 @@
 /** Sizes and writes instructions that someone wrote with an operand that depends on labels. */
 import { RelocationType } from "../elf/constants.js";
-import { chooseEncoding, encodeAs, sizeBytes } from "../isa/encode.js";
+import { chooseEncoding, encode, encodeAs, sizeBytes } from "../isa/encode.js";
 import { whyNoForm } from "../isa/explain.js";
 import { Condition, type Instruction } from "../isa/instruction.js";
 import { operandsOf } from "../isa/operations.js";
 import { InputError } from "../support/errors.js";
 import { type Addresses, describe, type Value } from "./addresses.js";
-import { literalBase, type Site, withOperand } from "./pieces.js";
+import { instructionOf, literalBase, type Site, withOperand } from "./pieces.js";
 import type { Expression, SourceItem, SymbolicOperand } from "./program.js";
 import type { Writer } from "./writer.js";
 
@@ -152,6 +152,8 @@ export function encodeStatement(
   value: number,
   sizeBytes: number,
 ): number {
+  // These cannot reach the next instruction, and need not.
+  if (value === -2 && /^cbn?z$/.test(written.operation)) return encode(instructionOf("nop", [], 2), target);
   const instruction = operand ? withOperand(written, operand.position, value, sizeBytes) : written;
   const form = chooseEncoding(instruction, target);
   if (form?.bytes === sizeBytes) return encodeAs(form, instruction);

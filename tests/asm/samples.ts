@@ -93,6 +93,7 @@ export const samples = {
     secret: nop
     replaceable: nop
     1: b 1b; b 1f
+    cbnz r1, 1f
     1: beq 1b; bne 10f; cbz r0, 10f; b local; b public; b secret; b replaceable; bgt public; b outside; blt outside
     10: bl local; bl public; bl outside; b .; b . + 4; bl d1
     adr r0, local; adr r1, 2f; adr r8, 2f; adr r2, #2f; ldr r0, 2f; ldr r0, 2f + 4; ldr r9, 2f; ldrb r0, 2f
