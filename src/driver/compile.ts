@@ -5,11 +5,11 @@ import { DebugInformation } from "../dwarf/debug-information.js";
 import { SectionFlag, SectionType } from "../elf/constants.js";
 import type { ObjectFile } from "../elf/object.js";
 import { joinObjects, type NamedObject } from "../image/symbols.js";
+import { checkExports } from "../ir/internalize.js";
 import type { Module } from "../ir/module.js";
 import { buildProgram } from "../layout/build.js";
 import { LabelTable } from "../layout/labels.js";
 import { layOut } from "../layout/lay-out.js";
-import { UsageError } from "../support/errors.js";
 import type { Target } from "../target/target.js";
 import { generateCode } from "./back-end.js";
 import { openModule, optimizeModule } from "./optimize.js";
@@ -57,10 +57,10 @@ function exportsOf(
   const nativeNames = natives.flatMap(({ object }) =>
     object.symbols.filter(({ binding }) => binding !== "local").map(({ name }) => name),
   );
-  const stranger = options.exports?.find(
-    (name) => !module.globals.has(name) && !nativeNames.includes(name) && !module.assembly.includes(name),
+  checkExports(
+    options.exports,
+    (name) => module.globals.has(name) || nativeNames.includes(name) || module.assembly.includes(name),
   );
-  if (stranger !== undefined) throw new UsageError(`--export names '${stranger}', which the input does not have`);
   return [...(options.exports ?? []), ...nativeNames, ...more].filter((name) => module.globals.has(name));
 }
 

@@ -6,6 +6,7 @@ import {
   ARGUMENT_REGISTERS,
   type Convention,
   type ConventionLookup,
+  coreRegistersAmong,
   FRAME_POINTER,
   standardConvention,
 } from "../machine/convention.js";
@@ -178,14 +179,13 @@ class ModuleCompiler {
       isApart(caller, this.context) ||
       isApart(subject, this.context) ||
       namedSectionOfFunction(caller) !== namedSectionOfFunction(subject);
-    const results = promise.results.reduce((set, location) => (location < IP ? set | (1 << location) : set), 0);
     const floatResults = promise.results.reduce(
       (set, location) => (location >= S0 ? set | floatUnits(location) : set),
       0,
     );
     return {
       ...promise,
-      clobbers: clobbers | results | (mayBeVeneered ? 1 << IP : 0),
+      clobbers: clobbers | coreRegistersAmong(promise.results) | (mayBeVeneered ? 1 << IP : 0),
       floatClobbers: floatClobbers | floatResults,
       needsAlignedStack,
     };

@@ -42,18 +42,18 @@ export class Line {
 export function expandPseudos(machine: MachineFunction): void {
   const loadCounts = new Map<Source, number>();
   const { blocks, target } = machine;
-  const loaders = blocks.filter(({ instructions }) => {
-    let loads = false;
+  const loaders: MachineBlock[] = [];
+  for (const block of blocks) {
+    const { instructions } = block;
     for (let at = 0; at < instructions.length; at++) {
       const instruction = instructions[at];
       const { opcode, operands, source } = instruction;
       if (opcode.kind === "copy") instructions[at] = instruction.become(copyName(operands[0], operands[1]), operands);
       if (source === null) continue;
       loadCounts.set(source, (loadCounts.get(source) ?? 0) + 1);
-      loads = true;
+      if (loaders.at(-1) !== block) loaders.push(block);
     }
-    return loads;
-  });
+  }
   for (const block of loaders) {
     const { instructions } = block;
     const expanded: MachineInstruction[] = [];

@@ -44,6 +44,7 @@ function takeInFollowers(block: MachineBlock): boolean {
 export function tidyBlocks(machine: MachineFunction): void {
   machine.blocks.forEach(shortenEdges);
   machine.relink();
-  if (machine.blocks.filter(takeInFollowers).length > 0)
-    machine.setBlocks(machine.blocks.filter(({ instructions }) => instructions.length > 0));
+  let hasJoined = false;
+  for (const block of machine.blocks) if (takeInFollowers(block)) hasJoined = true;
+  if (hasJoined) machine.setBlocks(machine.blocks.filter(({ instructions }) => instructions.length > 0));
 }

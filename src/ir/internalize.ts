@@ -1,4 +1,5 @@
 /** `--export`: makes every definition internal unless something that the IR does not show may need its symbol. */
+import { UsageError } from "../support/errors.js";
 import type { GlobalValue, Module } from "./module.js";
 import { isDefinition, namesInAssembly, usedGlobals } from "./references.js";
 
@@ -62,4 +63,10 @@ export function dissolveLocalComdats(module: Module): void {
   for (const global of globals) {
     if (global.comdat && !visible.has(global.comdat.name) && !isInNamedSection(global)) global.comdat = null;
   }
+}
+
+/** A misspelt export would let the real one be dropped. */
+export function checkExports(exports: readonly string[] | undefined, isKnown: (name: string) => boolean): void {
+  const stranger = exports?.find((name) => !isKnown(name));
+  if (stranger !== undefined) throw new UsageError(`--export names '${stranger}', which the input does not have`);
 }

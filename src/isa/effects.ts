@@ -8,6 +8,9 @@ import { Flag } from "./row.js";
 const { N, Z, C, V } = Flag;
 const flagsByConditionPair = [Z, C, N, V, C | Z, N | V, N | Z | V, 0];
 
+/** Their two sources may change places, unless the second is shifted. */
+export const commutative: ReadonlySet<string> = new Set(["add.r", "adc.r", "and.r", "orr.r", "eor.r", "mul"]);
+
 export function flagsReadByCondition(condition: number): number {
   return flagsByConditionPair[condition >> 1];
 }

@@ -39,7 +39,7 @@ export function standardConvention({ parameters, results, stackBytes, pushedRegi
   };
 }
 
-function coreRegistersAmong(locations: readonly Location[]): number {
+export function coreRegistersAmong(locations: readonly Location[]): number {
   let set = 0;
   for (let at = 0; at < locations.length; at++) if (locations[at] >= 0 && locations[at] < IP) set |= 1 << locations[at];
   return set;

@@ -102,7 +102,7 @@ export class MachineFunction {
     copy.hasDynamicStack = this.hasDynamicStack;
     copy.returnsTwice = this.returnsTwice;
     copy.hasMustTail = this.hasMustTail;
-    const twins = this.blocks.map(({ index }) => new MachineBlock(index));
+    const twins = this.blocks.map(() => copy.addBlock());
     const twinOf = ({ index }: MachineBlock): MachineBlock => twins[index];
     this.blocks.forEach(({ isPinned, addressOf, successors, predecessors }, index) => {
       const twin = twins[index];
@@ -111,7 +111,6 @@ export class MachineFunction {
       twin.successors = successors.map(twinOf);
       twin.predecessors = predecessors.map(twinOf);
     });
-    copy.blocks = twins;
     return copy;
   }
 

@@ -1,4 +1,5 @@
 /** The operations of machine IR: those of the encoding table, and a few that stand for something decided later. */
+import { commutative } from "../isa/effects.js";
 import { type Operation, operandsOf } from "../isa/operations.js";
 import { ALL_FLAGS, FLAG_SHIFT, STACK } from "./register-set.js";
 
@@ -24,8 +25,6 @@ export type PseudoKind =
   /** With the same two immediates; it pops nothing. */
   | "tail-call"
   | "unreachable";
-
-const commutative = new Set(["add.r", "adc.r", "and.r", "orr.r", "eor.r", "mul"]);
 
 let opcodeCount = 0;
 

@@ -16,21 +16,19 @@ export function removeDeadCode(subject: IrFunction): boolean {
   const doubtful: Instruction[] = [];
   for (let index = 0; index < blocks.length; index++) {
     for (let at = blocks[index].last; at !== null; at = at.previous) {
-      if (live[at.id] === 1) continue;
-      if (!hasSideEffects(at)) {
-        doubtful.push(at);
-        continue;
-      }
-      live[at.id] = 1;
-      for (let user: Instruction | undefined = at; user !== undefined; user = pending.pop()) {
-        const { operands } = user;
-        for (let position = 0; position < operands.length; position++) {
-          const operand = operands[position];
-          if (operand.kind !== "instruction" || live[operand.id] === 1) continue;
-          live[operand.id] = 1;
-          pending.push(operand);
-        }
-      }
+      if (hasSideEffects(at)) {
+        live[at.id] = 1;
+        pending.push(at);
+      } else doubtful.push(at);
+    }
+  }
+  for (let user = pending.pop(); user !== undefined; user = pending.pop()) {
+    const { operands } = user;
+    for (let position = 0; position < operands.length; position++) {
+      const operand = operands[position];
+      if (operand.kind !== "instruction" || live[operand.id] === 1) continue;
+      live[operand.id] = 1;
+      pending.push(operand);
     }
   }
   const dead = doubtful.filter(({ id }) => live[id] === 0);

@@ -1,7 +1,7 @@
 /** The program as its summaries show it: which definition of each symbol counts, and which symbols are live. */
-import { helpersAmong } from "../ir/internalize.js";
+import { checkExports, helpersAmong } from "../ir/internalize.js";
 import { CALL_BYTES, sum } from "../opt/similar/estimate.js";
-import { InputError, UsageError } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
 import { stronglyConnected } from "../support/graph.js";
 import { localSuffix } from "./names.js";
 import type { DefinitionSummary, Summary } from "./summary.js";
@@ -117,8 +117,7 @@ export class Program {
     for (const unit of units) this.add(unit, hotNames);
     const assemblyNames = new Set(units.flatMap(({ summary }) => summary.assemblyNames));
     const isHelper = helpersAmong(new Set(units.flatMap(({ summary }) => summary.intrinsics)));
-    const stranger = exports?.find((name) => !this.symbols.has(name) && !assemblyNames.has(name));
-    if (stranger !== undefined) throw new UsageError(`--export names '${stranger}', which the input does not have`);
+    checkExports(exports, (name) => this.symbols.has(name) || assemblyNames.has(name));
     const exported = new Set(exports);
     for (const symbol of this.symbols.values()) {
       const { name, definitions, isLocal } = symbol;

@@ -1,4 +1,5 @@
 /** Spellings that the encoding table does not have, and instructions that mean the same as another. */
+import { commutative } from "../../isa/effects.js";
 import { type Instruction, ShiftKind } from "../../isa/instruction.js";
 import { type Operation, operandsOf, operationsWithMnemonic } from "../../isa/operations.js";
 import { isPowerOfTwo, trailingZeros } from "../../support/bits.js";
@@ -120,7 +121,6 @@ const opposites = new Map<string, readonly [string, (value: number) => number]>(
     return [[first, [second, turn]], [second, [first, turn]]] as const;
   }),
 );
-const commutative = new Set(["add.r", "adc.r", "and.r", "orr.r", "eor.r", "mul"]);
 /** For a list of one register: the load or store, and its offset. */
 // biome-ignore format: a table
 const singleTransfers = new Map<string, readonly [string, number]>(Object.entries({
