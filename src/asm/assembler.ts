@@ -185,12 +185,12 @@ export class Assembler {
     const { codes, words } = source.parser;
     const start = source.offset;
     const end = source.lineEnd();
-    source.statementStart = start;
-    lineCache.wantsTemplate = false;
     if (end === start + 1) {
       source.passLine(end);
       return;
     }
+    source.statementStart = start;
+    lineCache.wantsTemplate = false;
     // Most lines that are not indented are labels.
     const mayRepeat = end >= 0 && codes[start] <= SPACE && instructions.blocks.expected.length === 0;
     const cached = mayRepeat ? lineCache.lines.find(words, start, end) : null;
@@ -211,6 +211,7 @@ export class Assembler {
       source.resumeAt(start);
       replay = readStatement(this);
     }
+    // No statement looks a line up, so the table still holds this one.
     if (replay !== null && mayRepeat && source.offset === end) lineCache.lines.keep(replay);
   }
 }

@@ -12,7 +12,10 @@ import { TextTable } from "./text-table.js";
 /** Does a statement again without reading it: the bits of an instruction, or a function. */
 export type Replay = number | (() => void);
 
-/** Does the statement of the current line from its holes. Undefined means that the line must be read after all. */
+/**
+ * Does the statement of the current line from its holes. It gives null if the same line might mean something else next
+ * time, and undefined if it did nothing, so that the line must be read after all.
+ */
 export type Template = () => Replay | null | undefined;
 
 export class LineCache {
@@ -52,14 +55,14 @@ export class LineCache {
 
   /** The label in a symbol's hole. */
   labelIn(hole: number): Label {
-    const { parser, shape, labels } = this;
+    const { parser, shape, labels, symbols } = this;
     const start = shape.starts[hole];
     const end = shape.ends[hole];
-    let label = labels.find(parser.words, start, end);
-    if (label === null) {
-      label = this.symbols.label(parser.text.slice(start, end));
-      labels.keep(label);
-    }
+    const known = labels.find(parser.words, start, end);
+    // Assigning to a name again may have given it another label.
+    if (known !== null) return known.definition?.isAssigned ? symbols.label(known.name) : known;
+    const label = symbols.label(parser.text.slice(start, end));
+    labels.keep(label);
     return label;
   }
 

@@ -31,7 +31,7 @@ const STOP = 38;
 
 export const MAX_NUMBER = 0x7fffffff;
 
-/** These stand in a shape for its holes. Registers come first. */
+/** These stand in a shape for its holes. `scan` has plain constants for them, which are quicker to read. */
 export const Hole = { core: 1, single: 2, double: 3, number: NUMBER_HOLE, symbol: SYMBOL_HOLE } as const;
 
 const characterKinds = Uint8Array.from({ length: 256 }, (_, code) => {
@@ -65,6 +65,8 @@ export class LineShape {
   /** If not, the statement goes on after `end`. */
   isWhole = false;
   holeCount = 0;
+  /** Whether the first hole is a register's. */
+  startsWithRegister = false;
   readonly kinds = new Uint8Array(MAX_TEXT_BYTES);
   /** Of registers and numbers. */
   readonly values = new Int32Array(MAX_TEXT_BYTES);
@@ -130,8 +132,9 @@ export class LineShape {
     this.isWhole = code === NEWLINE || code === AT_SIGN || (code === SLASH && codes[at + 1] === SLASH);
     this.end = at;
     bytes[length++] = this.isWhole ? NEWLINE : code;
+    this.startsWithRegister = count > 0 && kinds[0] !== NUMBER_HOLE && kinds[0] !== SYMBOL_HOLE;
     // An instruction that names a label is prepared for its one register.
-    if (hasSymbol && kinds[0] < NUMBER_HOLE) bytes[length++] = values[0];
+    if (hasSymbol && this.startsWithRegister) bytes[length++] = values[0];
     this.length = length;
     this.holeCount = count;
     // Straight after the first word, a comment may hide the `=` or `:` that says what it is.

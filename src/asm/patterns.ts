@@ -12,6 +12,9 @@ import { Actions, type Parsed } from "./syntax.js";
 /** No shape has a character beyond ASCII, and the grammar takes any for a name. */
 const FIRST_HOLE_CODE = 0x100;
 
+/** Negative for a name that stands for no hole. */
+const holeOf = (name: string): number => (name.length === 1 ? name.charCodeAt(0) - FIRST_HOLE_CODE : -1);
+
 /** Keeps expressions as they are written. */
 const literalActions = new Actions(
   {
@@ -47,8 +50,8 @@ export class Patterns {
 
   /** The symbol's hole that a name in a pattern stands for, or -1. */
   symbolHoleOf(name: string): number {
-    const hole = name.charCodeAt(0) - FIRST_HOLE_CODE;
-    return name.length === 1 && this.lineCache.shape.kinds[hole] === Hole.symbol ? hole : -1;
+    const hole = holeOf(name);
+    return this.lineCache.shape.kinds[hole] === Hole.symbol ? hole : -1;
   }
 
   /** Works out an expression from a pattern for whichever line is current. Null if it names more than holes and `.`. */
@@ -64,7 +67,7 @@ export class Patterns {
     }
     const { name } = expression;
     const { kinds, values } = lineCache.shape;
-    const hole = name.length === 1 ? name.charCodeAt(0) - FIRST_HOLE_CODE : -1;
+    const hole = holeOf(name);
     if (kinds[hole] === Hole.symbol) return () => symbols.referAgain(lineCache.labelIn(hole));
     if (kinds[hole] === Hole.number) return () => BigInt(values[hole]);
     return name === "." ? () => symbols.here() : null;

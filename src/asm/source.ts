@@ -10,6 +10,8 @@ import { MAX_TEXT_BYTES } from "./text-table.js";
 const NEWLINE = 10;
 const SEMICOLON = 59;
 const FOUR_NEWLINES = 0x0a0a0a0a;
+/** A line from the cache is said to start where the line does. */
+const leadingSpace = /(?:[ \t\f\r]+|\/\*.*?\*\/)*/y;
 
 export interface SourceOrigin {
   readonly file: string;
@@ -52,8 +54,8 @@ class StatementProvenance implements Provenance {
 
   get origin(): Origin {
     const { parser } = this.numbering;
-    let start = this.offset;
-    while (parser.text[start] === " " || parser.text[start] === "\t") start++;
+    leadingSpace.lastIndex = this.offset;
+    const start = this.offset + (leadingSpace.exec(parser.text)?.[0].length ?? 0);
     return { ...this.numbering.place(parser.lineOf(start), parser.columnOf(start)), debugNode: -1 };
   }
 }

@@ -40,7 +40,7 @@ export function readStatement(assembler: Assembler): Replay | null {
 }
 
 function performNamed(assembler: Assembler, name: string): Replay | null {
-  const { macros, lineCache } = assembler;
+  const { macros, lineCache, source } = assembler;
   const macro = macros.named(name);
   if (macro) {
     macros.expand(assembler, macro);
@@ -48,8 +48,10 @@ function performNamed(assembler: Assembler, name: string): Replay | null {
   }
   if (!name.startsWith(".")) return assembler.instructions.read(name);
   const directive = directiveNamed(name);
-  if (lineCache.wantsTemplate) lineCache.keepTemplate(directiveTemplate(assembler, directive, name));
-  return performDirective(assembler, directive, name);
+  const nameEnd = source.statementStart + name.length;
+  const replay = performDirective(assembler, directive, name);
+  if (lineCache.wantsTemplate) lineCache.keepTemplate(directiveTemplate(assembler, directive, name, nameEnd));
+  return replay;
 }
 
 function performDirective(assembler: Assembler, directive: Directive, name: string): Replay | null {
@@ -62,9 +64,8 @@ function performDirective(assembler: Assembler, directive: Directive, name: stri
 }
 
 /** If the directive cannot work from holes, this still spares reading its name. */
-function directiveTemplate(assembler: Assembler, directive: Directive, name: string): Template {
+function directiveTemplate(assembler: Assembler, directive: Directive, name: string, nameEnd: number): Template {
   const { lineCache } = assembler;
-  const nameEnd = assembler.source.statementStart + name.length;
   const prepared = directive.prepare?.(assembler, nameEnd);
   if (prepared) return () => performDirective(assembler, prepared, name);
   const nameEndColumn = nameEnd - lineCache.start;

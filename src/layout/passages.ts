@@ -11,6 +11,7 @@ import type { Addresses } from "./addresses.js";
 import { type Position, type Row, type Site, withOperand } from "./pieces.js";
 import { type Expression, Label, type Provenance, type SourceItem } from "./program.js";
 import {
+  baseOf,
   encodeStatement,
   isBranchOperand,
   labelOperand,
@@ -31,9 +32,9 @@ export class LabelUse {
   readonly isBranch: boolean;
   readonly leastBytes: number;
   readonly mayWiden: boolean;
-  /** The bits of its own offset that its distance does not count from; a distance with none of them set is aligned. */
-  readonly finerBits: number;
-  /** Every aligned distance between these has been found to suit the 16-bit form. */
+  /** What any 16-bit form asks a distance to be a multiple of. */
+  readonly stepBytes: number;
+  /** Every such multiple between these is known to suit the 16-bit form. */
   leastReachBytes = SHORT_DISTANCE_BYTES;
   mostReachBytes = SHORT_DISTANCE_BYTES;
   private readonly narrow: Encoding | null;
@@ -52,7 +53,7 @@ export class LabelUse {
   ) {
     const [narrow, wide] = [2, 4].map((bytes) => withOperand(instruction, position, SHORT_DISTANCE_BYTES, bytes));
     this.isBranch = isBranchOperand(instruction, position);
-    this.finerBits = this.isBranch ? 1 : 3;
+    this.stepBytes = this.isBranch ? 2 : 4;
     this.narrow = instruction.widthBytes === 4 ? null : chooseEncoding(narrow, target);
     this.wide = instruction.widthBytes === 2 ? null : chooseEncoding(wide, target);
     this.narrowBits = this.narrow ? encodeAs(this.narrow, narrow) | 0 : 0;
@@ -176,12 +177,11 @@ export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
     let reaches: boolean;
     if (destination === null) reaches = !needsWideForm(mark, addresses);
     else {
-      const { finerBits } = use;
-      const distanceBytes = destination.offsetBytes + mark.addendBytes - ((mark.offsetBytes + 4) & ~finerBits);
+      const distanceBytes = destination.offsetBytes + mark.addendBytes - baseOf(mark.offsetBytes, use.isBranch);
       reaches =
         (distanceBytes >= use.leastReachBytes &&
           distanceBytes <= use.mostReachBytes &&
-          (distanceBytes & finerBits) === 0) ||
+          (distanceBytes & (use.stepBytes - 1)) === 0) ||
         use.reachesNarrowly(distanceBytes);
     }
     if (reaches) narrowUses[keptCount++] = mark;
@@ -197,7 +197,7 @@ function bitsOf(mark: PlacedUse, writer: Writer): number {
   writer.offsetBytes = offsetBytes;
   const distanceBytes =
     destination !== null
-      ? destination.offsetBytes + mark.addendBytes - ((offsetBytes + 4) & ~use.finerBits)
+      ? destination.offsetBytes + mark.addendBytes - baseOf(offsetBytes, use.isBranch)
       : labelOperand(use.instruction, use.position, expression, mark, writer);
   const bits = use.bitsFor(distanceBytes, sizeBytes);
   return bits < 0 ? encodeStatement(use.statement(expression, null), distanceBytes, sizeBytes) : bits;
@@ -220,4 +220,5 @@ export function writePassage({ bytes, start, end, isCode, marks }: Passage, size
     at += mark.sizeBytes;
   }
   while (done < end) output[at++] = bytes[done++];
+  writer.offsetBytes = at;
 }

@@ -58,7 +58,7 @@ export function isBranchOperand({ operation }: Instruction, position: number): b
 }
 
 /** The offset that an instruction's distance counts from. */
-function baseOf(offsetBytes: number, isBranch: boolean): number {
+export function baseOf(offsetBytes: number, isBranch: boolean): number {
   return isBranch ? offsetBytes + 4 : literalBase(offsetBytes);
 }
 

@@ -33,6 +33,8 @@ const cases: [string, RegExp, string?][] = [
   ["vpush {s0, s2}", /must be consecutive/],
   ["frob r0", /unknown instruction `frob`/],
   ["ldr r0, [r1, #4", /^2:16: unexpected end of/],
+  [".size 1, 4", /unexpected '1'/],
+  [".byte 1; .p2align 3,,1; nop", /odd address/],
   ["cbz r0, 1f; .space 200; 1:", /^2:1: distance 198 is beyond/],
   ["ldr r0, =x; .space 2000", /^2:1: distance/, "cortex-m0"],
   [".byte 1\nnop", /^3:1: the instruction is at an odd address/],

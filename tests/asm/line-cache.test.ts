@@ -8,18 +8,24 @@ import { errorsOf, objectOf } from "./peers.js";
 /** A line that starts with a comment has no shape, and one that is not indented is never looked up. */
 const [CACHED, FRESH] = ["    ", "/**/"];
 
-/** The messages, and then the object that the lines without a message give. */
-function outcomeOf(lines, indentation, cpu, options) {
+/** The messages, and then the object that the lines without an error give. */
+function outcomeOf(lines, indentation, cpu, given) {
   const kept = [...lines];
   const text = () => kept.map((line) => `${indentation}${line}\n`).join("");
   const messages = [];
+  const options = {
+    ...given,
+    onWarning: (message, { line, column }) => messages.push(`${line}:${column}: ${message}`),
+  };
   for (let errors = errorsOf(text(), cpu, options); errors.length > 0; errors = errorsOf(text(), cpu, options)) {
     messages.push(...errors);
     const numbers = errors.map((error) => Number.parseInt(error, 10)).filter((number) => kept[number - 1]);
     if (numbers.length === 0) return { messages };
     for (const number of numbers) kept[number - 1] = "";
   }
-  return { messages, object: Buffer.from(writeElf(objectOf(text(), cpu, options))).toString("hex") };
+  const object = objectOf(text(), cpu, options);
+  const origins = object.sections[0].spans.map(({ provenance }) => provenance?.origin.line);
+  return { messages, object: Buffer.from(writeElf(object)).toString("hex"), origins: given.keepsProvenance && origins };
 }
 
 function checkBothWays(t, lines, cpu = undefined, options = {}) {
@@ -96,6 +102,8 @@ const withSymbols = [
   "b .req", "b S S", "b S!", ".word = N", ".word /**/ = N", ".size S", ".type S, %S",
 ];
 
+const optionSets = [{}, { implicitIt: true }, { dwarfVersion: 3 }, { keepsProvenance: true }];
+
 test("lines with symbols give the same", (t) => {
   const fillings = {
     S: ["near", "far", ".Lnear", "outside", "count", "moving", "alias", "lsl", "r3", "$x", "L"],
@@ -107,16 +115,40 @@ test("lines with symbols give the same", (t) => {
   const ending = [".align 2", "near:", ".Lnear:", ".space 3000", "far:"];
   let objectCount = 0;
   fc.assert(
-    fc.property(shapes, fc.array(line, { minLength: 40, maxLength: 60 }), fc.boolean(), (few, chosen, implicitIt) => {
-      const lines = chosen.flatMap(({ choice, picks }) => {
-        const fill = (letter) => fillings[letter][picks.next().value % fillings[letter].length];
-        const filled = few[choice % few.length].replace(/\b[SNR]\b/g, fill);
-        return filled.replace(/\bL\b/g, () => `label${picks.next().value % 20}`).split("\n");
-      });
-      const whole = [".syntax unified", "count = 0", "moving = 4", ...lines, ...ending];
-      if (checkBothWays(t, whole, undefined, { implicitIt }).object) objectCount++;
-    }),
+    fc.property(
+      shapes,
+      fc.array(line, { minLength: 40, maxLength: 60 }),
+      fc.constantFrom(...optionSets),
+      (few, chosen, options) => {
+        const lines = chosen.flatMap(({ choice, picks }) => {
+          const fill = (letter) => fillings[letter][picks.next().value % fillings[letter].length];
+          const filled = few[choice % few.length].replace(/\b[SNR]\b/g, fill);
+          return filled.replace(/\bL\b/g, () => `label${picks.next().value % 20}`).split("\n");
+        });
+        const whole = [".syntax unified", "count = 0", "moving = 4", ...lines, ...ending];
+        if (checkBothWays(t, whole, undefined, options).object) objectCount++;
+      },
+    ),
     { seed: 1, numRuns: 150, unbiased: true },
   );
   t.true(objectCount > 75, `${objectCount} objects`);
+});
+
+/** In each, a later line looks like an earlier one and means something else. `|` separates lines. */
+// biome-ignore format: a list
+const lookAlikes = [
+  ".word /**/ 3|.word /**/ = 3", ".quad 5|.quad 4294967295", "a:|ldr r0, a|ldr r0, R1", "a: ; nop|b: ; nop", "a: 5|b: 5",
+  "al .req r1|mov r0, al|.unreq al|mov r0, al", "x .req r1|y .req r2|movs r0, x|movs r0, y", "x .req r1|a:|blx a|blx x",
+  "a:|beq a|moveq r0, r1|beq a", "k = 4|bl x-k|k = 0|bl x-k|k = 8|bl x-k", "ldr r0, =0|ldr r1, =0", ".word 1b+09",
+  "$k = 1|movs r0, #$k|$k = 2|movs r1, #$k", "r3 = 1|movs r0, #r3|movs r0, #r4", "movs r0, #1|movs r0, #1|movs r0, #2",
+  "a: nop|b: nop|.type q, %function|.set x, a|.type x, %function|.set x, b|.type x, %function|.global x",
+  "a: nop|b: nop|.size q, 2|.set x, a|.size x, 2|.set x, b|.size x, 4|.global x",
+  ".size a, b|.size c, d|.global a, b, c, d|b = 1|d = 2", "/* */ .byte 300|/* */ .byte 300", "\f.byte 300|\f.byte 300",
+  "a:|bl a|bl long_r1|bl lsl|mov r0, r1|mov r0, long_r1", "add r0, r1, #4095|add r0, r1, #1|mov r0, #4095|mov r0, #1",
+  "a:|b a+4|b a+8|k = 8|b k+4|b k|b a", "a:|b a|b .req", "add r0, r1, r2, lsl #1|add r0, r1, r2, lsr #1",
+];
+
+test("lines that only look alike are told apart", (t) => {
+  for (const lines of lookAlikes)
+    for (const options of optionSets) checkBothWays(t, [".syntax unified", ...lines.split("|")], undefined, options);
 });

@@ -2,6 +2,38 @@
 const unified = (text) => `.syntax unified\n.thumb\n${text}\n`;
 
 export const samples = {
+  "offsets that are odd while sizes settle": `
+    .syntax unified
+    .uleb128 last - first
+    b 1f; nop
+    1: nop
+    first: nop; b first; .space 200
+    last: nop
+  `,
+  "a load from between two others' words": `
+    .syntax unified
+    ldr r0, near
+    ldr r0, far
+    ldr r0, near
+    ldr r0, odd
+    .align 2
+    near: .short 1
+    odd: .short 2, 3, 4
+    far: .word 5
+  `,
+  "a name that is assigned again": `
+    .syntax unified
+    a: nop
+    b: nop
+    q: nop
+    .type q, %function
+    .set x, a
+    .type x, %function
+    .set x, b
+    .type x, %function
+    .global x
+    .word x
+  `,
   expressions: unified(String.raw`
     .data
     .word 1UL, 2l, 010, 0b101, 0XfF, 'a, '\n', 'z' + 1, -7 / 2, -7 % 2, 1 << 33 >> 33, ~5, !5, !0, 6 ! 3, +3

@@ -43,3 +43,9 @@ test("clearing forgets every text", (t) => {
   table.clear();
   t.deepEqual(lookUp(["two", "one", "two"], table), [null, null, "two"]);
 });
+
+test("a full table starts afresh", (t) => {
+  const texts = Array.from({ length: 6000 }, (_, number) => `${number}`.padEnd(200));
+  const last = texts.slice(-10);
+  t.deepEqual(lookUp([...texts, ...last, texts[0]]).slice(-11), [...last, null]);
+});

@@ -135,6 +135,11 @@ for (const machine of [m0, m4, m33]) {
   });
 }
 
+test("the exact listing keeps every symbol of a section that has no bytes in the file", (t) => {
+  const text = ".data; .word second, last; .bss; first: .space 4; second: .space 100; .global last; last:";
+  roundTrips(t, readFileSync(gccObject(`${text}\n`, m4, ["-x", "assembler"])), ".bss");
+});
+
 test("the exact listing of any image assembles to the same bytes", (t) => {
   const images = fc.noBias(fc.uint8Array({ minLength: 1, maxLength: 400, size: "max" }));
   const sameBytes = (bytes, cpu) => {

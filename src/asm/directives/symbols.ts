@@ -100,8 +100,13 @@ const setSize = withPreparation(
   ({ patterns, lineCache, program }, start) => {
     const { name = "", size } = patterns.read("SizeArguments", start) ?? {};
     const hole = patterns.symbolHoleOf(name);
-    const value = patterns.evaluatorOf(size);
-    return hole < 0 || !value ? null : () => void program.sizes.set(lineCache.labelIn(hole), value());
+    const evaluate = patterns.evaluatorOf(size);
+    if (hole < 0 || !evaluate) return null;
+    return () => {
+      // The order in which symbols are first named is that of the symbol table.
+      const value = evaluate();
+      program.sizes.set(lineCache.labelIn(hole), value);
+    };
   },
 );
 

@@ -67,8 +67,8 @@ export class Instructions {
       blocks.addImplicitly(mnemonic.condition, target, endsBlock, () => this.add(selection, request));
       return null;
     }
-    const bits = this.add(selection, request);
     const usesSymbols = symbols.useCount !== useCount;
+    const bits = this.add(selection, request);
     if (lineCache.wantsTemplate && lineCache.shape.isWhole && !endsBlock) {
       const template = usesSymbols
         ? labelTemplate(assembler, selection, request)

@@ -77,7 +77,7 @@ export function labelTemplate(assembler: Assembler, selection: Selection, reques
   // The next name in the hole might be a register's.
   if (symbols.hasRegisterAliases) return null;
   const hole = shape.holeAt(last.start);
-  if (shape.kinds[hole] !== Hole.symbol || hole !== (shape.kinds[0] < Hole.number ? 1 : 0)) return null;
+  if (shape.kinds[hole] !== Hole.symbol || hole !== (shape.startsWithRegister ? 1 : 0)) return null;
   const evaluate = patterns.evaluatorOf(patterns.read("Assigned", last.start));
   if (!evaluate) return null;
   const instruction = new LabelInstruction(assembler, selection, target);

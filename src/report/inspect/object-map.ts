@@ -103,7 +103,8 @@ export class SectionMap {
   }
 
   symbolsAt(offset: number): readonly ObjectSymbol[] {
-    return this.uses[offset] & Use.symbol ? (this.symbols.get(offset) ?? none) : none;
+    // `uses` does not cover what has no bytes in the file.
+    return offset >= this.uses.length || this.uses[offset] & Use.symbol ? (this.symbols.get(offset) ?? none) : none;
   }
 
   localLabel(offset: number): string {
