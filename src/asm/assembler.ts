@@ -20,7 +20,9 @@ import { Actions, type Parsed } from "./syntax.js";
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
 
+const NEWLINE = 10;
 const SPACE = 32;
+const AT_SIGN = 64;
 
 /** Reading cannot usefully go on after it. */
 export class FatalError extends InputError {}
@@ -184,7 +186,9 @@ export class Assembler {
     const { lineCache, instructions } = this;
     const { codes, words } = source.parser;
     const start = source.offset;
-    const end = source.lineEnd();
+    // Lines are told apart up to their comments.
+    const keyEnd = source.after(AT_SIGN, start);
+    const end = keyEnd < 0 || codes[keyEnd - 1] === NEWLINE ? keyEnd : source.after(NEWLINE, keyEnd);
     if (end === start + 1) {
       source.passLine(end);
       return;
@@ -192,8 +196,9 @@ export class Assembler {
     source.statementStart = start;
     lineCache.wantsTemplate = false;
     // Most lines that are not indented are labels.
-    const mayRepeat = end >= 0 && codes[start] <= SPACE && instructions.blocks.expected.length === 0;
-    const cached = mayRepeat ? lineCache.lines.find(words, start, end) : null;
+    const mayRepeat =
+      end >= 0 && (codes[start] <= SPACE || keyEnd === start + 1) && instructions.blocks.expected.length === 0;
+    const cached = mayRepeat ? lineCache.lines.find(words, start, keyEnd) : null;
     // Only layout can tell an odd address, and for that it needs more than the bits.
     if (cached !== null && !(this.output.part.mayBeOdd && typeof cached === "number")) {
       source.passLine(end);
@@ -211,7 +216,8 @@ export class Assembler {
       source.resumeAt(start);
       replay = readStatement(this);
     }
-    // No statement looks a line up, so the table still holds this one.
-    if (replay !== null && mayRepeat && source.offset === end) lineCache.lines.keep(replay);
+    if (replay === null || !mayRepeat || source.offset !== end) return;
+    // No statement looks a line up, so the table still holds this one. An `@` need not start a comment.
+    if (keyEnd === end || lineCache.shape.isWhole) lineCache.lines.keep(replay);
   }
 }

@@ -90,6 +90,7 @@ export class LineShape {
     let code = codes[at];
     for (; code === TAB || code === SPACE; code = codes[++at]) bytes[length++] = code;
     const firstWord = at;
+    this.isWhole = code === AT_SIGN;
     if (characterKinds[code] >= PUNCTUATION) return false;
     for (let first = characterKinds[code]; first !== STOP; first = characterKinds[code]) {
       if (first === PUNCTUATION) {

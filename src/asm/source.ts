@@ -9,7 +9,7 @@ import { MAX_TEXT_BYTES } from "./text-table.js";
 
 const NEWLINE = 10;
 const SEMICOLON = 59;
-const FOUR_NEWLINES = 0x0a0a0a0a;
+const EACH_BYTE = 0x01010101;
 /** A line from the cache is said to start where the line does. */
 const leadingSpace = /(?:[ \t\f\r]+|\/\*.*?\*\/)*/y;
 
@@ -109,14 +109,19 @@ export class Source {
     return value;
   }
 
-  /** Just after the current line, or -1 if that is too long to keep or the text ends first. */
-  lineEnd(): number {
+  /**
+   * Just after the first line break or `mark` from `start` on; or -1 if the text ends first, or the current line is too
+   * long to keep.
+   */
+  after(mark: number, start: number): number {
     const { words, codes } = this.parser;
     const limit = Math.min(this.offset + MAX_TEXT_BYTES - 3, codes.length);
-    for (let at = this.offset; at < limit; at += 4) {
+    for (let at = start; at < limit; at += 4) {
       // Finds the first zero among four bytes.
-      const word = words.getInt32(at, true) ^ FOUR_NEWLINES;
-      const zeros = (word - 0x01010101) & ~word & 0x80808080;
+      const word = words.getInt32(at, true);
+      const breaks = word ^ (NEWLINE * EACH_BYTE);
+      const marks = word ^ (mark * EACH_BYTE);
+      const zeros = (((breaks - EACH_BYTE) & ~breaks) | ((marks - EACH_BYTE) & ~marks)) & 0x80808080;
       if (zeros !== 0) return at + 4 - (Math.clz32(zeros & (~zeros + 1)) >> 3);
     }
     return -1;

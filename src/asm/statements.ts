@@ -59,8 +59,9 @@ function performDirective(assembler: Assembler, directive: Directive, name: stri
   const { useCount } = symbols;
   const work = directive(assembler, name);
   if (!work) return null;
+  const replay = symbols.useCount === useCount ? work : null;
   work();
-  return symbols.useCount === useCount ? work : null;
+  return replay;
 }
 
 /** If the directive cannot work from holes, this still spares reading its name. */

@@ -145,6 +145,8 @@ const lookAlikes = [
   "a: nop|b: nop|.size q, 2|.set x, a|.size x, 2|.set x, b|.size x, 4|.global x",
   ".size a, b|.size c, d|.global a, b, c, d|b = 1|d = 2", "/* */ .byte 300|/* */ .byte 300", "\f.byte 300|\f.byte 300",
   "a:|bl a|bl long_r1|bl lsl|mov r0, r1|mov r0, long_r1", "add r0, r1, #4095|add r0, r1, #1|mov r0, #4095|mov r0, #1",
+  '.ascii "a@b"|.ascii "a@c"', ".byte '@, 1|.byte '@, 2", ".byte 1 /* @ */, 2|.byte 1 /* @ */, 3", "nop @ a|nop @ b; nop|@ c|@ d",
+  "k = 1|.space k|k = 2|.space k|.set j, k|.byte j|k = 3|.set j, k|.byte j", "k = 4|.fnstart|.pad #k|k = 8|.pad #k|.fnend",
   "a:|b a+4|b a+8|k = 8|b k+4|b k|b a", "a:|b a|b .req", "add r0, r1, r2, lsl #1|add r0, r1, r2, lsr #1",
 ];
 

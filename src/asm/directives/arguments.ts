@@ -6,7 +6,7 @@ import type { Argument, Written } from "../syntax.js";
 
 /**
  * It starts after its name, and reads to the end of the statement. It may return its work instead of doing it, so that
- * an identical line need not be read again.
+ * an identical line need not be read again; the work must then look its names up anew each time.
  */
 export interface Directive {
   (assembler: Assembler, name: string): undefined | (() => void);

@@ -9,8 +9,8 @@ import {
   writeCallFrames,
 } from "../../dwarf/call-frames.js";
 import { SectionFlag } from "../../elf/constants.js";
-import type { Label, Section } from "../../layout/program.js";
-import { InputError, type Place } from "../../support/errors.js";
+import type { Label, Provenance, Section } from "../../layout/program.js";
+import { InputError } from "../../support/errors.js";
 import type { Assembler } from "../assembler.js";
 import { type Arguments, type Directive, type Directives, forEach, taking } from "./arguments.js";
 
@@ -18,7 +18,7 @@ type FrameSection = Parameters<typeof writeCallFrames>[1];
 type Settings = { -readonly [Key in Exclude<keyof Frame, "start" | "end" | "steps">]?: Frame[Key] };
 
 interface OpenFrame {
-  readonly place: Place;
+  readonly provenance: Provenance;
   readonly section: Section;
   readonly start: Label;
   readonly steps: Frame["steps"][number][];
@@ -43,11 +43,11 @@ export class Frames {
   }
 
   start(isSimple: boolean): void {
-    const { place, symbols, output } = this.assembler;
+    const { provenance, symbols, output } = this.assembler;
     if (this.current) throw new InputError("the last `.cfi_startproc` has no `.cfi_endproc`");
     const { section } = output.part;
     this.current = {
-      place,
+      provenance,
       section,
       start: symbols.here(),
       steps: [],
@@ -69,7 +69,7 @@ export class Frames {
 
   finish(): void {
     const { program, output, symbols, errors } = this.assembler;
-    if (this.current) errors.push(new InputError("this has no `.cfi_endproc`", this.current.place));
+    if (this.current) errors.push(new InputError("this has no `.cfi_endproc`", this.current.provenance.origin));
     for (const name of this.closed.length > 0 ? this.sections : []) {
       const section = program.section(name, { flags: name === ".eh_frame" ? SectionFlag.alloc : 0 });
       output.addAll(

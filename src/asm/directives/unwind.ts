@@ -1,7 +1,7 @@
 /** `.fnstart` to `.fnend`, which become an entry in `.ARM.exidx`, and one in `.ARM.extab` if that is too small. */
 import { RelocationType, SectionFlag, SectionType } from "../../elf/constants.js";
-import type { Label, Section } from "../../layout/program.js";
-import { InputError, type Place } from "../../support/errors.js";
+import type { Label, Provenance, Section } from "../../layout/program.js";
+import { InputError } from "../../support/errors.js";
 import { D0, PC, S0, SP } from "../../target/registers.js";
 import type { Assembler } from "../assembler.js";
 import { coreMask, floatList } from "../instructions/bind.js";
@@ -14,7 +14,7 @@ const MAX_FRAME_BYTES = 1 << 24;
 const MAX_TABLE_WORDS = 256;
 
 interface OpenFunction {
-  readonly place: Place;
+  readonly provenance: Provenance;
   readonly start: Label;
   readonly part: Part;
   readonly opcodes: UnwindOpcodes;
@@ -47,10 +47,10 @@ export class Unwinding {
   }
 
   start(): void {
-    const { place, symbols, output } = this.assembler;
+    const { provenance, symbols, output } = this.assembler;
     if (this.current) throw new InputError("the last `.fnstart` has no `.fnend`");
     this.current = {
-      place,
+      provenance,
       start: symbols.here(),
       part: output.part,
       opcodes: new UnwindOpcodes(),
@@ -93,7 +93,8 @@ export class Unwinding {
   }
 
   finish(): void {
-    if (this.current) this.assembler.errors.push(new InputError("this has no `.fnend`", this.current.place));
+    if (this.current)
+      this.assembler.errors.push(new InputError("this has no `.fnend`", this.current.provenance.origin));
   }
 
   /** The opcodes behind their header. Settles the personality. */
@@ -149,7 +150,7 @@ export class Unwinding {
 function describing(most: number, run: (opcodes: UnwindOpcodes, given: Arguments, name: string) => void): Directive {
   return (assembler, name) => {
     const given = new Arguments(assembler, name, assembler.read("Operands"), most);
-    run(assembler.unwinding.open.opcodes, given, name);
+    return () => run(assembler.unwinding.open.opcodes, given, name);
   };
 }
 
