@@ -144,7 +144,7 @@ export class LineShape {
 
   /** The hole that starts there, or -1. */
   holeAt(start: number): number {
-    return this.starts.subarray(0, this.holeCount).indexOf(start);
+    return this.holeCount === 0 ? -1 : this.starts.lastIndexOf(start, this.holeCount - 1);
   }
 }
 

@@ -187,6 +187,10 @@ export class Symbols {
       throw new InputError(`an expression may combine at most ${MAX_EXPRESSION_DEPTH} symbols in a row`);
     }
     const operation: Operation & { depth: number } = { operator, left, right, depth };
+    if (operator === "-" && this.isPlaced(left) && this.isPlaced(right)) {
+      const distanceBytes = this.distance(right, left);
+      return distanceBytes === null ? operation : BigInt(distanceBytes);
+    }
     return typeof right === "bigint" ? operation : (this.constantOf(operation) ?? operation);
   }
 
@@ -215,6 +219,10 @@ export class Symbols {
   positionOf(value: Expression): Position | null {
     this.stepsLeft = MAX_FOLDING_STEPS;
     return this.locate(value);
+  }
+
+  private isPlaced(value: Expression): value is Label {
+    return value instanceof Label && this.definitionOf(value)?.isAssigned === false;
   }
 
   private definitionOf({ definition }: Label): Definition | null {

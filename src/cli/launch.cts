@@ -20,7 +20,7 @@ const brisk =
   `${cheaply} ${barely} --no-turbo-load-elimination --no-turbo-cf-optimization --no-turbo-jt ` +
   "--interrupt-budget=200000 --ticks-before-optimization=1 --always-sparkplug --no-baseline-batch-compilation " +
   "--interrupt-budget-for-feedback-allocation=100 --interrupt-budget-factor-for-feedback-allocation=2 " +
-  "--no-allocation-site-pretenuring --no-incremental-marking";
+  "--no-allocation-site-pretenuring --no-incremental-marking --no-minor-gc-task";
 const frugal = `${cheaply} --interrupt-budget=130000 --semi-space-growth-factor=16`;
 const spartan = `${frugal} ${barely} --no-use-osr`;
 const flagsByJob = {

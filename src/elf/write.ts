@@ -70,6 +70,7 @@ function wordBytes(words: readonly number[]): Uint8Array {
 class Tables {
   readonly strings = new StringTable();
   private readonly sectionIndices = new Map<ObjectSection, number>();
+  private readonly symbols: readonly ObjectSymbol[];
   private readonly symbolIndices = new Map<ObjectSymbol, number>();
   private readonly symbolTableIndex: number;
   private readonly localCount: number;
@@ -88,8 +89,8 @@ class Tables {
       throw new InputError(`the object needs ${index + 2} sections; the limit is ${FIRST_RESERVED_INDEX}`);
     }
     const locals = object.symbols.filter((symbol) => symbol.binding === "local");
-    const others = object.symbols.filter((symbol) => symbol.binding !== "local");
-    for (const symbol of [...locals, ...others]) this.symbolIndices.set(symbol, this.symbolIndices.size + 1);
+    this.symbols = locals.concat(object.symbols.filter((symbol) => symbol.binding !== "local"));
+    for (let at = 0; at < this.symbols.length; at++) this.symbolIndices.set(this.symbols[at], at + 1);
     this.localCount = locals.length + 1;
   }
 
@@ -153,19 +154,23 @@ class Tables {
   }
 
   private symbolHeader(): Header {
-    const words = [0, 0, 0, 0];
-    for (const symbol of this.symbolIndices.keys()) {
+    const words = new Uint32Array((this.symbols.length + 1) * 4);
+    for (let at = 4; at < words.length; at += 4) {
+      const symbol = this.symbols[at / 4 - 1];
       const { section } = symbol;
       const index = typeof section === "string" ? specialIndices[section] : this.sectionIndex(section);
       const info = (bindings[symbol.binding] << 4) | types[symbol.type];
       const packed = info | (visibilities[symbol.visibility] << 8) | (index << 16);
       const address = typeof section === "string" ? 0 : (this.image?.placements.get(section)?.address ?? 0);
-      words.push(this.strings.offsetOf(symbol.name), address + symbol.value, symbol.sizeBytes, packed);
+      words[at] = this.strings.offsetOf(symbol.name);
+      words[at + 1] = address + symbol.value;
+      words[at + 2] = symbol.sizeBytes;
+      words[at + 3] = packed;
     }
     return {
       name: ".symtab",
       type: SectionType.symtab,
-      bytes: wordBytes(words),
+      bytes: new Uint8Array(words.buffer),
       alignBytes: 4,
       link: this.symbolTableIndex + 1,
       info: this.localCount,

@@ -98,11 +98,15 @@ function slicesOf(operand: Operand, codec: Codec, fields: readonly Field[]): Sli
   const names = codec.fields ? codec.fields.split(":") : usualFields(operand, fields).map((field) => field.name);
   const slices: Slice[] = [];
   let valueShift = 0;
-  for (const name of names.reverse()) {
-    const copies = fields.filter((field) => field.name === name);
-    if (copies.length === 0) fail(`no field ${name}`);
-    for (const { lowBit, width } of copies) slices.push({ lowBit, mask: 2 ** width - 1, valueShift });
-    valueShift += copies[0].width;
+  for (let at = names.length - 1; at >= 0; at--) {
+    let width = 0;
+    for (let index = 0; index < fields.length; index++) {
+      const field = fields[index];
+      if (field.name !== names[at]) continue;
+      width = field.width;
+      slices.push({ lowBit: field.lowBit, mask: (1 << width) - 1, valueShift });
+    }
+    valueShift += width || fail(`no field ${names[at]}`);
   }
   return slices;
 }

@@ -141,7 +141,7 @@ export class Addresses {
   }
 
   equateValue(label: Label): Value | null {
-    const expression = this.program.equates.get(label);
+    const expression = label.placedBy === this ? undefined : this.program.equates.get(label);
     if (expression === undefined) return null;
     const value = this.equateValues.get(label) ?? this.evaluate(expression);
     this.equateValues.set(label, value);

@@ -7,9 +7,8 @@ import { InputError } from "../support/errors.js";
 import { Addresses, describe } from "./addresses.js";
 import { writeBranch } from "./branches.js";
 import { writeLoad, writePool } from "./loads.js";
-import { findDestinations } from "./passages.js";
 import { FarWay, Piece, Row } from "./pieces.js";
-import type { Group, Program } from "./program.js";
+import type { CompiledCode, Group, Program } from "./program.js";
 import { planCompiled, settle, unsettled } from "./relax.js";
 import { RowBuilder } from "./row-builder.js";
 import { fixedBytes, writeSource } from "./source-items.js";
@@ -20,6 +19,15 @@ import { Writer } from "./writer.js";
 
 const MAX_ROUNDS_ACROSS_SECTIONS = 100;
 
+function addCompiled(code: CompiledCode, builder: RowBuilder): () => void {
+  builder.flushLiterals();
+  builder.align(2, 0);
+  const units = new UnitBuilder(builder, code);
+  for (const unit of code.units) units.addUnit(unit);
+  units.finish();
+  return () => planCompiled(builder.row, code, units, builder.addresses);
+}
+
 /** Returns what is left to do once every section has its pieces. */
 function buildRow(row: Row, addresses: Addresses): (() => void)[] {
   const builder = new RowBuilder(row, addresses);
@@ -27,16 +35,8 @@ function buildRow(row: Row, addresses: Addresses): (() => void)[] {
   const { items } = row.section;
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
-    if (item.kind !== "compiled") {
-      builder.addOrJoin(item);
-      continue;
-    }
-    builder.flushLiterals();
-    builder.align(2, 0);
-    const units = new UnitBuilder(builder, item);
-    for (const unit of item.units) units.addUnit(unit);
-    units.finish();
-    plans.push(() => planCompiled(row, item, units, addresses));
+    if (item.kind === "compiled") plans.push(addCompiled(item, builder));
+    else builder.addOrJoin(item);
   }
   builder.flushLiterals();
   builder.close();
@@ -127,7 +127,7 @@ function writeRow(writer: Writer): void {
   const { row, addresses } = writer;
   for (const { via } of row.branches) if (via) via.isHoppedThrough = true;
   writePieces(writer);
-  writer.section.relocations.sort((left, right) => left.offsetBytes - right.offsetBytes);
+  if (!writer.relocatesInOrder) writer.section.relocations.sort((left, right) => left.offsetBytes - right.offsetBytes);
   const { linkedTo } = row.section;
   if (!linkedTo) return;
   const position = addresses.positionOf(addresses.canonical(linkedTo));
@@ -162,7 +162,6 @@ export function layOut(program: Program): ObjectFile {
   const addresses = new Addresses(program);
   const rows = program.sections.map((section) => new Row(section, program.target));
   const plans = rows.flatMap((row) => buildRow(row, addresses));
-  for (const row of rows) findDestinations(row, addresses);
   for (const plan of plans) plan();
   settleAll(rows, addresses);
   checkSizes(rows);

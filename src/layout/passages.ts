@@ -103,8 +103,8 @@ export class Mark {
   row: Row | null = null;
   offsetBytes = 0;
   sizeBytes = 0;
-  /** Where its label is, if that is local and in the same section, and the number added to it. */
-  destination: Position | null = null;
+  /** Where its label is, if that is local and in the same section, and the number added to it. Undefined until asked. */
+  destination: Position | null | undefined = undefined;
   addendBytes = 0;
 
   constructor(
@@ -134,25 +134,26 @@ export function startPassage({ marks }: Passage, row: Row, addresses: Addresses)
     if (use === null) addresses.place(mark.expression as Label, mark);
     else {
       mark.sizeBytes = use.leastBytes;
-      row.labelUses.push(mark as PlacedUse);
+      mark.destination = undefined;
+      if (use.mayWiden) row.narrowUses.push(mark as PlacedUse);
     }
   }
 }
 
 /** Once every label has its place. */
-export function findDestinations({ labelUses, narrowUses }: Row, addresses: Addresses): void {
-  for (let index = 0; index < labelUses.length; index++) {
-    const mark = labelUses[index];
-    const { expression } = mark;
-    const isSum = typeof expression === "object" && !(expression instanceof Label) && expression.operator === "+";
-    const addend = isSum ? expression.right : null;
-    const label =
-      isSum && typeof addend === "bigint" && addend >= 0n && addend < MAX_ADDEND_BYTES ? expression.left : expression;
-    const place = label instanceof Label && label.binding === "local" ? addresses.placeOf(label) : null;
-    mark.destination = place !== null && place.row === mark.row ? place : null;
-    mark.addendBytes = label === expression ? 0 : Number(addend);
-    if (mark.use.mayWiden) narrowUses.push(mark);
+function findDestination(mark: PlacedUse, addresses: Addresses): Position | null {
+  let label = mark.expression;
+  mark.addendBytes = 0;
+  if (typeof label === "object" && !(label instanceof Label) && label.operator === "+") {
+    const { left, right } = label;
+    if (typeof right === "bigint" && right >= 0n && right < MAX_ADDEND_BYTES) {
+      mark.addendBytes = Number(right);
+      label = left;
+    }
   }
+  const place = label instanceof Label && label.binding === "local" ? addresses.placeOf(label) : null;
+  mark.destination = place !== null && place.row === mark.row ? place : null;
+  return mark.destination;
 }
 
 /** For a mark with no destination. */
@@ -173,7 +174,7 @@ export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
   let keptCount = 0;
   for (let index = 0; index < count; index++) {
     const mark = narrowUses[index];
-    const { destination, use } = mark;
+    const { use, destination = findDestination(mark, addresses) } = mark;
     let reaches: boolean;
     if (destination === null) reaches = !needsWideForm(mark, addresses);
     else {
@@ -192,7 +193,7 @@ export function widenMarks({ narrowUses }: Row, addresses: Addresses): boolean {
 }
 
 function bitsOf(mark: PlacedUse, writer: Writer): number {
-  const { use, expression, sizeBytes, offsetBytes, destination } = mark;
+  const { use, expression, sizeBytes, offsetBytes, destination = findDestination(mark, writer.addresses) } = mark;
   if (offsetBytes & 1) throw oddAddress();
   writer.offsetBytes = offsetBytes;
   const distanceBytes =

@@ -262,9 +262,7 @@ export class Row {
   readonly constants: Constant[] = [];
   /** Source pieces whose size depends on an expression. */
   readonly stretchy: Piece[] = [];
-  /** The marks of passages that are instructions. */
-  readonly labelUses: PlacedUse[] = [];
-  /** Those that have 16 bits and could widen. */
+  /** The marks of passages that are 16-bit instructions and could widen. */
   readonly narrowUses: PlacedUse[] = [];
   /** Whether any of those has an operand that must be evaluated, and so may depend on other sections. */
   hasStretchyMarks = false;

@@ -72,8 +72,11 @@ export class SymbolTable {
   }
 
   ofSection(section: ObjectSection): ObjectSymbol {
-    const symbol = this.bySection.get(section) ?? this.addLocal("", "section", section, 0);
-    this.bySection.set(section, symbol);
+    let symbol = this.bySection.get(section);
+    if (!symbol) {
+      symbol = this.addLocal("", "section", section, 0);
+      this.bySection.set(section, symbol);
+    }
     return symbol;
   }
 

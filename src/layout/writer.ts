@@ -18,10 +18,12 @@ const CALL_REACH_BYTES = 1 << 24;
 
 export class Writer {
   offsetBytes = 0;
+  relocatesInOrder = true;
   readonly section: ObjectSection;
   private readonly isExecutable: boolean;
   private readonly keepsSpans: boolean;
   private mapping = "";
+  private lastRelocatedBytes = 0;
 
   constructor(
     readonly row: Row,
@@ -101,6 +103,8 @@ export class Writer {
   }
 
   relocate(type: number, symbol: ObjectSymbol | null, offsetBytes = this.offsetBytes): void {
+    if (offsetBytes < this.lastRelocatedBytes) this.relocatesInOrder = false;
+    this.lastRelocatedBytes = offsetBytes;
     this.section.relocations.push({ offsetBytes, type, symbol });
   }
 

@@ -68,9 +68,10 @@ function dataList(add: (assembler: Assembler, datum: Expression | Relocated) => 
   return withPreparation(readList, (assembler, start) => {
     const evaluate = assembler.patterns.evaluatorOf(assembler.patterns.read("Assigned", start));
     if (!evaluate) return null;
+    const adding = (value: bigint) => () => add(assembler, value);
     return () => {
       const value = evaluate();
-      return typeof value === "bigint" ? () => add(assembler, value) : void add(assembler, value);
+      return typeof value === "bigint" ? adding(value) : void add(assembler, value);
     };
   });
 }

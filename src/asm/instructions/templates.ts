@@ -46,7 +46,7 @@ export function valueTemplate(assembler: Assembler, selector: Selector, request:
   const draft = selector.firstDraft;
   if (!draft) return null;
   const fillings = fillingsOf(draft, lineCache);
-  if (new Set(fillings.map(({ hole }) => hole)).size < holeCount) return null;
+  for (let hole = 0; hole < holeCount; hole++) if (!fillings.some((filling) => filling.hole === hole)) return null;
   const operands = draft.instruction.operands.slice();
   const own = { ...draft, instruction: changed(draft.instruction, draft.instruction.operation, operands) };
   return () => {
