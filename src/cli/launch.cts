@@ -17,9 +17,9 @@ const cheaply =
   "--no-turbo-move-optimization --no-turbo-store-elimination";
 const barely = "--no-turbo-escape --no-turbo-loop-variable --no-turbo-allocation-folding";
 const brisk =
-  `${cheaply} ${barely} --no-turbo-load-elimination --no-turbo-cf-optimization --no-turbo-jt ` +
-  "--interrupt-budget=200000 --ticks-before-optimization=1 --always-sparkplug --no-baseline-batch-compilation " +
-  "--interrupt-budget-for-feedback-allocation=100 --interrupt-budget-factor-for-feedback-allocation=2 " +
+  `${cheaply} ${barely} --no-turbo-cf-optimization --no-turbo-jt ` +
+  "--interrupt-budget=250000 --ticks-before-optimization=1 --always-sparkplug --no-baseline-batch-compilation " +
+  "--interrupt-budget-for-feedback-allocation=100 --interrupt-budget-factor-for-feedback-allocation=1 " +
   "--no-allocation-site-pretenuring --no-incremental-marking --no-minor-gc-task";
 const frugal = `${cheaply} --interrupt-budget=130000 --semi-space-growth-factor=16`;
 const spartan = `${frugal} ${barely} --no-use-osr`;
