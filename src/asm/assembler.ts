@@ -12,7 +12,7 @@ import { LineCache, type Replay } from "./line-cache.js";
 import type { AssemblyOptions, Dialect } from "./options.js";
 import { Output } from "./output.js";
 import { Patterns } from "./patterns.js";
-import { Source, type SourceOrigin } from "./source.js";
+import { NEWLINE, Source, type SourceOrigin } from "./source.js";
 import { readStatement } from "./statements.js";
 import { Symbols } from "./symbols.js";
 import { Actions, type Parsed } from "./syntax.js";
@@ -20,7 +20,6 @@ import { Actions, type Parsed } from "./syntax.js";
 export const MAX_ERRORS = 1000;
 export const MAX_NESTING = 100;
 
-const NEWLINE = 10;
 const SPACE = 32;
 const AT_SIGN = 64;
 

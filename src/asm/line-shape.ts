@@ -2,7 +2,8 @@
  * A line's shape is its text with a hole for each register, number and symbol, and without its comment. Lines of one
  * shape parse alike. Whatever might change that stays text: the first word, `pc`, a shift's name, zero, an octal number.
  */
-import { D0, PC, S0 } from "../target/registers.js";
+import { PC } from "../target/registers.js";
+import { registerKind } from "./instructions/bind.js";
 import { standardRegisters } from "./symbols.js";
 import { MAX_TEXT_BYTES } from "./text-table.js";
 
@@ -49,8 +50,8 @@ function reservedWords(): Map<number, number> {
     words.set(packed | LOWER_CASE_BITS, meaning);
   };
   standardRegisters().forEach((register, name) => {
-    const kind = register < S0 ? Hole.core : register < D0 ? Hole.single : Hole.double;
-    add(name, register === PC ? NO_HOLE : (register << 8) | kind);
+    const kind = register === PC ? null : registerKind(register);
+    add(name, kind ? (register << 8) | Hole[kind] : NO_HOLE);
   });
   for (const word of [".", ".req", "lsl", "asl", "lsr", "asr", "ror"]) add(word, NO_HOLE);
   return words;

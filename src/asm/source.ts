@@ -7,7 +7,7 @@ import { InputError, type Place } from "../support/errors.js";
 import type { Actions, Parsed, RawName } from "./syntax.js";
 import { MAX_TEXT_BYTES } from "./text-table.js";
 
-const NEWLINE = 10;
+export const NEWLINE = 10;
 const SEMICOLON = 59;
 const EACH_BYTE = 0x01010101;
 /** A line from the cache is said to start where the line does. */

@@ -29,7 +29,7 @@ export function floatList(registers: readonly number[]): number {
   return first | (registers.length << 8);
 }
 
-function registerKind(register: number): Operand["kind"] | null {
+export function registerKind(register: number): "core" | "single" | "double" | null {
   return register >= D0 ? "double" : register >= S0 ? "single" : register >= 0 ? "core" : null;
 }
 
